@@ -1,0 +1,52 @@
+//! Typed, prefixed ids. They sort by creation time, so an id also serves as a paging cursor.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// A fresh, time-ordered id with the given prefix.
+pub fn new_id(prefix: &str) -> String {
+    let mut digits = uuid::Uuid::encode_buffer();
+    [prefix, "_", uuid::Uuid::now_v7().simple().encode_lower(&mut digits)].concat()
+}
+
+macro_rules! ids {
+    ($($name:ident => $prefix:literal),* $(,)?) => {$(
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+        #[cfg_attr(feature = "orm", derive(sea_orm::DeriveValueType))]
+        #[serde(transparent)]
+        pub struct $name(String);
+
+        impl $name {
+            pub fn generate() -> Self {
+                Self(new_id($prefix))
+            }
+
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl From<String> for $name {
+            fn from(text: String) -> Self {
+                Self(text)
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(&self.0)
+            }
+        }
+    )*};
+}
+
+ids! {
+    WorkspaceId => "ws",
+    ConnectionId => "conn",
+    QuestionId => "qst",
+    AgentId => "agt",
+    KeyId => "key",
+    ConversationId => "cnv",
+}

@@ -1,0 +1,78 @@
+//! A question's typed parameters, and turning what a model sent into values for them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Parameter {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: ParameterType,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// True unless the parameter has a default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub required: Option<bool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default: Option<Value>,
+    /// The caller attribute that supplies the value. The model neither sees nor sets a bound parameter.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bound_to: Option<String>,
+    /// Lets a claimed attribute stand in when there is no verified one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allow_claimed: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_length: Option<u32>,
+    /// A regular expression that the whole value must match.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pattern: Option<String>,
+    /// The allowed values of a `choice`, or of a `list` of choices.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub values: Option<Vec<String>>,
+    /// The type of a `list`'s items.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub items: Option<ParameterType>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ParameterType {
+    #[default]
+    Text,
+    Integer,
+    Decimal,
+    Boolean,
+    Date,
+    Timestamp,
+    Uuid,
+    Phone,
+    Email,
+    Choice,
+    List,
+}
+
+/// A checked value for one parameter, ready to bind.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Argument {
+    /// An optional parameter that was not given.
+    Null,
+    /// Text, a choice, an email, a lower-case hyphenated uuid, or a phone number as digits with any leading `+`.
+    Text(String),
+    Integer(i64),
+    /// Exact digits, with no exponent.
+    Decimal(String),
+    Boolean(bool),
+    Date(jiff::civil::Date),
+    /// A time given with no offset, to be read in the connection's time zone.
+    LocalTime(jiff::civil::DateTime),
+    /// A time given with its offset.
+    Instant(jiff::Timestamp),
+    List(Vec<Argument>),
+}

@@ -1,0 +1,80 @@
+//! A question apart from its query text.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{Limits, Parameter, Problem, Result, check_text};
+
+/// Everything in a revision but its query, which is sealed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Definition {
+    pub title: String,
+    pub parameters: Vec<Parameter>,
+    #[serde(flatten)]
+    pub limits: Limits,
+    /// Tells the model how to read the rows.
+    pub result_hint: Option<String>,
+    /// Ways in which a caller might ask.
+    pub phrasings: Vec<String>,
+    pub masks: Masks,
+    /// The output columns, pinned when the revision was made.
+    pub columns: Vec<OutputColumn>,
+}
+
+impl Definition {
+    pub fn validate_wording(&self) -> Result<()> {
+        check_text("title", &self.title, 1..=500)?;
+        check_text("result_hint", self.result_hint.as_deref().unwrap_or_default(), 0..=2_000)?;
+        if self.phrasings.len() > 500 {
+            return Err(Problem::invalid("A question takes at most 500 phrasings."));
+        }
+        self.phrasings.iter().try_for_each(|phrasing| check_text("phrasings", phrasing, 1..=1_000))
+    }
+
+    /// Whether an approval of `approved` also covers this definition, given the same query text.
+    pub fn is_covered_by(&self, approved: &Self) -> bool {
+        let unworded = |definition: &Self| -> Vec<Parameter> {
+            definition.parameters.iter().map(|parameter| Parameter { description: None, ..parameter.clone() }).collect()
+        };
+        unworded(self) == unworded(approved)
+            && self.masks == approved.masks
+            && self.columns == approved.columns
+            && self.limits.is_within(&approved.limits)
+    }
+}
+
+/// Masks by output column name.
+pub type Masks = BTreeMap<String, Mask>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Mask {
+    /// The column is left out of the answer.
+    Hide,
+    /// Only the last four characters are shown.
+    LastFour,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct OutputColumn {
+    pub name: String,
+    /// The database's name for the type.
+    #[serde(rename = "type")]
+    pub type_name: String,
+}
+
+/// Checks a name that must be a valid tool or parameter name for every model vendor.
+pub fn check_portable_name(what: &str, name: &str) -> Result<()> {
+    let portable = name.len() <= 64
+        && name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'_');
+    if portable {
+        return Ok(());
+    }
+    Err(Problem::invalid(format!(
+        "{what} must start with a lower-case letter and hold only lower-case letters, digits and underscores, \
+         64 at most."
+    )))
+}
