@@ -24,13 +24,28 @@ pub struct Definition {
 }
 
 impl Definition {
-    pub fn validate_wording(&self) -> Result<()> {
+    pub fn validate(&self) -> Result<()> {
+        self.limits.validate()?;
+        self.validate_masks()?;
         check_text("title", &self.title, 1..=500)?;
         check_text("result_hint", self.result_hint.as_deref().unwrap_or_default(), 0..=2_000)?;
         if self.phrasings.len() > 500 {
             return Err(Problem::invalid("A question takes at most 500 phrasings."));
         }
         self.phrasings.iter().try_for_each(|phrasing| check_text("phrasings", phrasing, 1..=1_000))
+    }
+
+    /// A mask that names no column would protect nothing, so it is refused.
+    fn validate_masks(&self) -> Result<()> {
+        let names: Vec<_> = self.columns.iter().map(|column| column.name.as_str()).collect();
+        if let Some(stray) = self.masks.keys().find(|masked| !names.contains(&masked.as_str())) {
+            let names = names.join(", ");
+            return Err(Problem::invalid(format!("The mask on `{stray}` names none of the output columns: {names}.")));
+        }
+        if names.iter().all(|name| self.masks.get(*name) == Some(&Mask::Hide)) {
+            return Err(Problem::invalid("At least one column must be shown."));
+        }
+        Ok(())
     }
 
     /// Whether an approval of `approved` also covers this definition, given the same query text.

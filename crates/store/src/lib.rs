@@ -1,0 +1,34 @@
+//! Askgate's own data, in SQLite or PostgreSQL.
+//!
+//! Tenant data is reached only through a [`Workspace`] handle, which adds the workspace to every statement, so
+//! another workspace's record looks like a missing one. The exceptions are on [`Store`]: finding the workspace of a
+//! credential, claiming a job, and the group commit.
+
+mod audit;
+mod change;
+mod conversations;
+mod credentials;
+mod entities;
+mod error;
+mod group_commit;
+mod installation;
+mod jobs;
+mod json;
+mod open;
+mod page;
+mod questions;
+mod workspace;
+
+pub use audit::{AuditFilter, AuditedCall, CallRecord, ChangeFilter};
+pub use change::{Change, Event};
+pub use conversations::{ConversationFilter, Standing};
+pub use entities::{
+    Agent, ChangeRecord, Connection, ConnectionStatus, Conversation, Job, Key, Question, Receipt, Record, Revision,
+    Snapshot, WorkspaceRecord,
+};
+pub use error::OpenError;
+pub use group_commit::{CallSource, Entry, GroupCommit, Verdict};
+pub use json::Json;
+pub use open::Store;
+pub use page::{Page, PageRequest};
+pub use workspace::Workspace;

@@ -1,0 +1,281 @@
+//! One sea-orm entity per table. Only the plain records leave this crate.
+
+use askgate_domain::scrub::KnownValue;
+use askgate_domain::{
+    AgentId, Budgets, ConnectionId, ConversationId, Definition, KeyId, Location, Probe, QuestionId, Schema, Timestamp,
+    WorkspaceId,
+};
+use sea_orm::entity::prelude::*;
+use sea_orm::{IntoActiveModel, ModelTrait};
+
+use crate::Json;
+
+/// A record that belongs to one workspace.
+pub trait Record: ModelTrait<Entity: EntityTrait<Model = Self>> + IntoActiveModel<Self::Active> {
+    #[doc(hidden)]
+    type Active: ActiveModelTrait<Entity = Self::Entity> + Send;
+    type Id: Clone + Eq + std::hash::Hash + Into<Value> + sea_orm::TryGetable + ToString;
+    /// What a "no such ..." message calls it.
+    const NOUN: &str;
+    #[doc(hidden)]
+    const WORKSPACE: <Self::Entity as EntityTrait>::Column;
+    #[doc(hidden)]
+    const ID: <Self::Entity as EntityTrait>::Column;
+
+    fn id(&self) -> &Self::Id;
+}
+
+macro_rules! entity {
+    ($table:ident = $name:literal { $($fields:tt)* }) => {
+        pub(crate) mod $table {
+            use super::*;
+
+            #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
+            #[sea_orm(table_name = $name)]
+            pub struct Model { $($fields)* }
+
+            #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+            pub enum Relation {}
+
+            impl ActiveModelBehavior for ActiveModel {}
+
+        }
+    };
+}
+
+macro_rules! record {
+    ($table:ident as $record:ident, $noun:literal, $field:ident: $id:ty = $column:ident) => {
+        pub use $table::Model as $record;
+
+        impl Record for $record {
+            type Active = $table::ActiveModel;
+            type Id = $id;
+            const NOUN: &str = $noun;
+            const WORKSPACE: $table::Column = $table::Column::WorkspaceId;
+            const ID: $table::Column = $table::Column::$column;
+
+            fn id(&self) -> &$id {
+                &self.$field
+            }
+        }
+    };
+}
+
+entity!(installation = "installation" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub name: String,
+    pub value: Vec<u8>,
+});
+
+entity!(workspaces = "workspaces" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: WorkspaceId,
+    pub name: String,
+    pub owner_email: String,
+    pub wrapped_key: Option<Vec<u8>>,
+    /// Raised by every [`crate::Change`], and checked by the group commit.
+    pub access_version: i64,
+    pub created_at: Timestamp,
+});
+pub use workspaces::Model as WorkspaceRecord;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum, serde::Serialize, utoipa::ToSchema)]
+#[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
+pub enum ConnectionStatus {
+    Syncing,
+    Ready,
+    /// The schema has never been read.
+    Failed,
+}
+
+entity!(connections = "connections" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: ConnectionId,
+    pub workspace_id: WorkspaceId,
+    pub name: String,
+    pub description: Option<String>,
+    pub time_zone: String,
+    pub ca_certificate: Option<String>,
+    pub sealed_string: Vec<u8>,
+    /// Finds the same string registered twice.
+    pub string_digest: Vec<u8>,
+    /// Covers host, port, database, user and schema, and so tells a password rotation from a move.
+    pub login_digest: Vec<u8>,
+    /// What the scrubber knows of this connection's passwords.
+    pub sealed_password_digests: Vec<u8>,
+    pub location: Json<Location>,
+    pub probe: Json<Probe>,
+    pub status: ConnectionStatus,
+    /// Set once the connection has been ready.
+    pub schema_fingerprint: Option<String>,
+    pub last_sync_error: Option<String>,
+    pub synced_at: Option<Timestamp>,
+    pub created_at: Timestamp,
+});
+record!(connections as Connection, "connection", id: ConnectionId = Id);
+
+entity!(snapshots = "snapshots" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub connection_id: ConnectionId,
+    pub workspace_id: WorkspaceId,
+    pub schema: Json<Schema>,
+});
+record!(snapshots as Snapshot, "schema yet", connection_id: ConnectionId = ConnectionId);
+
+entity!(jobs = "jobs" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub connection_id: ConnectionId,
+    pub workspace_id: WorkspaceId,
+    /// Changes with each claim or new request, so that an overtaken worker cannot finish the job.
+    pub ticket: String,
+    pub run_at: Timestamp,
+    pub failures: i32,
+});
+record!(jobs as Job, "job", connection_id: ConnectionId = ConnectionId);
+
+entity!(questions = "questions" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: QuestionId,
+    pub workspace_id: WorkspaceId,
+    pub connection_id: ConnectionId,
+    pub name: String,
+    pub revision: i32,
+    pub approved_revision: Option<i32>,
+    /// Why the approved revision is not answering.
+    pub suspension: Option<String>,
+    pub created_at: Timestamp,
+});
+record!(questions as Question, "question", id: QuestionId = Id);
+
+entity!(revisions = "revisions" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub question_id: QuestionId,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub number: i32,
+    pub workspace_id: WorkspaceId,
+    pub sealed_query: Vec<u8>,
+    pub definition: Json<Definition>,
+    pub author_id: String,
+    pub created_at: Timestamp,
+});
+record!(revisions as Revision, "revision", question_id: QuestionId = QuestionId);
+
+entity!(agents = "agents" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: AgentId,
+    pub workspace_id: WorkspaceId,
+    pub name: String,
+    pub connection_ids: Json<Vec<ConnectionId>>,
+    /// `None` means every approved question of the attached connections.
+    pub question_ids: Option<Json<Vec<QuestionId>>>,
+    pub databases_enabled: bool,
+    pub budgets: Json<Budgets>,
+    pub created_at: Timestamp,
+});
+record!(agents as Agent, "agent", id: AgentId = Id);
+
+entity!(keys = "keys" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: KeyId,
+    pub workspace_id: WorkspaceId,
+    /// `None` for an admin's API key.
+    pub agent_id: Option<AgentId>,
+    pub name: Option<String>,
+    pub token_hash: Vec<u8>,
+    pub created_at: Timestamp,
+    pub expires_at: Option<Timestamp>,
+    pub revoked_at: Option<Timestamp>,
+});
+record!(keys as Key, "key", id: KeyId = Id);
+
+entity!(changes = "changes" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub workspace_id: WorkspaceId,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: String,
+    pub at: Timestamp,
+    pub actor_id: String,
+    pub action: String,
+    pub object_id: String,
+    pub details: Json<serde_json::Value>,
+    pub request_id: Option<String>,
+});
+record!(changes as ChangeRecord, "change", id: String = Id);
+
+entity!(receipts = "receipts" {
+    /// Of the `Idempotency-Key`, its sender and its route.
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub key_digest: String,
+    pub workspace_id: WorkspaceId,
+    pub request_digest: Vec<u8>,
+    pub object_id: String,
+    pub created_at: Timestamp,
+});
+record!(receipts as Receipt, "receipt", key_digest: String = KeyDigest);
+
+entity!(conversations = "conversations" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: ConversationId,
+    pub workspace_id: WorkspaceId,
+    pub agent_id: AgentId,
+    pub key_id: KeyId,
+    pub sealed_caller: Vec<u8>,
+    /// A keyed digest of each attribute's value, separated by spaces.
+    pub caller_digests: String,
+    pub started_at: Timestamp,
+    pub expires_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
+    pub call_count: i64,
+    pub row_count: i64,
+    pub turn_count: i64,
+});
+record!(conversations as Conversation, "conversation", id: ConversationId = Id);
+
+entity!(conversation_tokens = "conversation_tokens" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub token_hash: Vec<u8>,
+    pub workspace_id: WorkspaceId,
+    pub conversation_id: ConversationId,
+});
+record!(conversation_tokens as ConversationToken, "token", conversation_id: ConversationId = ConversationId);
+
+entity!(turns = "turns" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub conversation_id: ConversationId,
+    /// The number of turns before these.
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub position: i64,
+    pub workspace_id: WorkspaceId,
+    pub sealed_turns: Vec<u8>,
+});
+record!(turns as Turns, "turn", conversation_id: ConversationId = ConversationId);
+
+entity!(masked_values = "masked_values" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub conversation_id: ConversationId,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: String,
+    pub workspace_id: WorkspaceId,
+    pub digests: Json<Vec<KnownValue>>,
+});
+record!(masked_values as MaskedValues, "masked value", conversation_id: ConversationId = ConversationId);
+
+// A row holds the calls of one commit that share a conversation, a question and an outcome. Those are what the trail
+// is filtered by, so it needs no indexing step, and a read sees every answered call.
+entity!(audit_batches = "audit_batches" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub workspace_id: WorkspaceId,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: String,
+    pub at: Timestamp,
+    pub agent_id: AgentId,
+    pub key_id: KeyId,
+    pub conversation_id: ConversationId,
+    pub question_id: Option<QuestionId>,
+    pub outcome: String,
+    pub call_count: i32,
+    /// One [`crate::CallRecord`] a line, as JSON.
+    pub records: String,
+});
+record!(audit_batches as AuditBatch, "audit record", id: String = Id);
