@@ -10,6 +10,8 @@ mod question;
 mod schema;
 pub mod scrub;
 mod secret;
+#[cfg(test)]
+mod testing;
 mod timestamp;
 mod token;
 

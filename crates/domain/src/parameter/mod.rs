@@ -1,8 +1,19 @@
 //! A question's typed parameters, and turning what a model sent into values for them.
 
+mod convert;
+mod describe;
+mod pattern;
+mod rule;
+mod signature;
+mod spelling;
+#[cfg(test)]
+mod tests;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
+
+pub use signature::{Arguments, Signature, read_arguments};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -27,6 +38,7 @@ pub struct Parameter {
     pub min: Option<Value>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max: Option<Value>,
+    /// The most characters in a text (4,000 unless given), or the most items in a `list` (1,000 unless given).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_length: Option<u32>,
     /// A regular expression that the whole value must match.
@@ -38,6 +50,26 @@ pub struct Parameter {
     /// The type of a `list`'s items.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub items: Option<ParameterType>,
+}
+
+impl Parameter {
+    pub fn is_required(&self) -> bool {
+        self.required.unwrap_or(self.default.is_none())
+    }
+
+    /// The type of a list's items, or else the parameter's own. `min`, `max`, `pattern` and `values` apply to it.
+    pub fn item_type(&self) -> ParameterType {
+        self.items.filter(|_| self.kind == ParameterType::List).unwrap_or(self.kind)
+    }
+
+    /// Whether a value stands for "not given". The word "null" does, except where it could be real data.
+    fn is_blank(&self, value: &Value) -> bool {
+        let Some(text) = value.as_str().map(str::trim) else { return value.is_null() };
+        let is_null = |text: &str| text.eq_ignore_ascii_case("null");
+        let takes_null =
+            || self.kind == ParameterType::Text || self.values.iter().flatten().any(|value| is_null(value));
+        text.is_empty() || (is_null(text) && !takes_null())
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, strum::Display)]
