@@ -1,0 +1,78 @@
+//! Query text in, [`CheckedQuery`] out. No I/O.
+//!
+//! The guard accepts one read statement built from known constructs, and what runs is the text rendered from the
+//! tree that it checked. The runner's read-only transaction is the second line of defence.
+
+mod fault;
+mod sql;
+mod statement;
+
+use std::fmt;
+
+use askgate_domain::{Engine, Parameter, Result, Secret};
+
+pub use statement::{Name, Piece, Slot, Usage};
+
+/// Checks a question's query. Every declared parameter must be used, and every `:name` declared.
+///
+/// A refusal gives the line, the column and the kind of fault, and never quotes the text.
+pub fn check(engine: Engine, query: &Secret, parameters: &[Parameter]) -> Result<CheckedQuery> {
+    Ok(CheckedQuery { engine, sql: sql::check(rules_of(engine), query.expose(), parameters)? })
+}
+
+/// Whether the guard lets a query call the built-in function with this case-folded name.
+pub fn is_harmless_builtin(engine: Engine, name: &str) -> bool {
+    rules_of(engine).harmless_functions.contains(name)
+}
+
+fn rules_of(engine: Engine) -> &'static sql::Rules {
+    match engine {
+        Engine::Postgres => &sql::postgres::RULES,
+        Engine::Sqlite => &sql::sqlite::RULES,
+    }
+}
+
+/// The only tenant query that the runner accepts.
+pub struct CheckedQuery {
+    engine: Engine,
+    sql: sql::CheckedSql,
+}
+
+impl CheckedQuery {
+    pub fn engine(&self) -> Engine {
+        self.engine
+    }
+
+    /// The statement to run, which returns at most `row_limit + 1` rows so that a cut result can be told.
+    pub fn render(&self, row_limit: u32) -> Vec<Piece> {
+        self.sql.template.fill(row_limit)
+    }
+
+    /// The tables and views that are read.
+    pub fn relations(&self) -> &[Name] {
+        &self.sql.reads.relations
+    }
+
+    /// The called functions that are not known built-ins. The runner must prove that each is the customer's own.
+    pub fn own_functions(&self) -> &[Name] {
+        &self.sql.reads.own_functions
+    }
+
+    /// Each `name` in `x.name` or `(x).name`, which PostgreSQL may resolve as the call `name(x)`. The runner must
+    /// prove that none reaches a function it would refuse.
+    pub fn field_names(&self) -> &[String] {
+        &self.sql.reads.field_names
+    }
+
+    /// The parameters compared with the columns behind an output column. Columns are matched by name alone, so
+    /// this may list a parameter too many.
+    pub fn parameters_compared_with(&self, output_column: &str) -> Vec<usize> {
+        self.sql.comparisons().parameters_compared_with(output_column)
+    }
+}
+
+impl fmt::Debug for CheckedQuery {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CheckedQuery").field("engine", &self.engine).finish_non_exhaustive()
+    }
+}

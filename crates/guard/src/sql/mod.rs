@@ -1,0 +1,60 @@
+//! The guard for SQL engines: tokenise, parse, inspect, rewrite, then render and prove the rendering faithful.
+
+mod comparisons;
+mod dialect;
+mod holes;
+mod inspect;
+mod limits;
+mod output_names;
+mod parameters;
+mod parse;
+pub(crate) mod postgres;
+mod render;
+mod row_cap;
+mod rules;
+pub(crate) mod sqlite;
+mod syntax;
+mod tokens;
+mod tree;
+
+use std::sync::OnceLock;
+
+use askgate_domain::Parameter;
+use sqlparser::ast::Query;
+
+use crate::fault::Checked;
+use comparisons::Comparisons;
+use holes::Holes;
+pub(crate) use rules::Rules;
+
+pub(crate) struct CheckedSql {
+    /// The tree that `template` was rendered from. It may be deep: walk it inside [`limits::with_deep_stack`].
+    tree: Box<Query>,
+    holes: Holes,
+    comparisons: OnceLock<Comparisons>,
+    pub reads: inspect::Reads,
+    pub template: render::Template,
+}
+
+pub(crate) fn check(rules: &'static Rules, text: &str, declared: &[Parameter]) -> Checked<CheckedSql> {
+    limits::check_length(text)?;
+    let mut holes = Holes::default();
+    let tokens = tokens::read(rules, text, declared, &mut holes)?;
+    limits::check_chains(&tokens)?;
+    limits::with_deep_stack(|| {
+        let mut tree = parse::query(rules, tokens)?;
+        let reads = inspect::inspect(rules, &tree)?;
+        parameters::place(rules, &mut tree, declared, &mut holes)?;
+        (rules.adapt)(&mut tree);
+        output_names::assign(rules, &mut tree);
+        row_cap::apply(rules, &mut tree, declared, &mut holes)?;
+        let template = render::template(rules, &mut tree, &holes)?;
+        Ok(CheckedSql { tree, holes, comparisons: OnceLock::new(), reads, template })
+    })
+}
+
+impl CheckedSql {
+    pub fn comparisons(&self) -> &Comparisons {
+        self.comparisons.get_or_init(|| limits::with_deep_stack(|| Comparisons::of(&self.tree, &self.holes)))
+    }
+}

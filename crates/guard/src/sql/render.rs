@@ -1,0 +1,107 @@
+//! The checked tree as text. The parser's printer is not trusted: its output must parse back to the same tree.
+
+use std::convert::Infallible;
+
+use sqlparser::ast::{Ident, Query, TableFactor, Value, ValueWithSpan, VisitMut, VisitorMut};
+use sqlparser::tokenizer::{Token, Whitespace};
+
+use super::holes::{FENCE, Hole, Holes, fenced};
+use super::tree::{ONWARD, Onward};
+use super::{Rules, parse, tokens};
+use crate::Piece;
+use crate::fault::{Checked, Reason};
+
+/// The statement's text, cut at its holes.
+pub(crate) struct Template(Vec<(String, Option<Hole>)>);
+
+impl Template {
+    pub fn fill(&self, row_limit: u32) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        let mut text = String::new();
+        for (before, hole) in &self.0 {
+            text.push_str(before);
+            match hole {
+                Some(Hole::RowCap { own_limit }) => {
+                    text.push_str(&(u64::from(row_limit) + 1).min(*own_limit).to_string())
+                }
+                Some(Hole::Slot(slot)) => pieces.extend([Piece::Text(std::mem::take(&mut text)), Piece::Slot(*slot)]),
+                None => {}
+            }
+        }
+        pieces.extend((!text.is_empty()).then_some(Piece::Text(text)));
+        pieces
+    }
+}
+
+pub(super) fn template(rules: &Rules, tree: &mut Query, holes: &Holes) -> Checked<Template> {
+    let _: Onward = tree.visit(&mut ExplicitAliases);
+    let mut escaped = tree.clone();
+    let _: Onward = escaped.visit(&mut DoubledQuotes);
+    let text = escaped.to_string();
+    if read_back(rules, &text).as_deref() != Some(tree) {
+        return Err(Reason::Unfaithful.into());
+    }
+    let parts: Vec<&str> = text.split(FENCE).collect();
+    Ok(Template(parts.chunks(2).map(|pair| (pair[0].to_owned(), pair.get(1).and_then(|p| holes.get(p)))).collect()))
+}
+
+/// Parses rendered text as one statement with no comments.
+fn read_back(rules: &Rules, rendered: &str) -> Option<Box<Query>> {
+    let mut tokens = tokens::split(rules, &rendered.replace(FENCE, "")).ok()?;
+    tokens.retain(|spanned| spanned.token != Token::Whitespace(Whitespace::Space));
+    for spanned in &mut tokens {
+        match &mut spanned.token {
+            Token::Whitespace(_) | Token::SemiColon => return None,
+            Token::Placeholder(text) => *text = fenced(text),
+            _ => {}
+        }
+    }
+    parse::query(rules, tokens).ok()
+}
+
+/// After `AS`, the engine cannot take for a keyword what the parser took for a table alias.
+struct ExplicitAliases;
+
+impl VisitorMut for ExplicitAliases {
+    type Break = Infallible;
+
+    fn pre_visit_table_factor(&mut self, factor: &mut TableFactor) -> Onward {
+        use TableFactor::{Derived, Function, NestedJoin, Table, UNNEST};
+        if let Table { alias, .. }
+        | Derived { alias, .. }
+        | Function { alias, .. }
+        | UNNEST { alias, .. }
+        | NestedJoin { alias, .. } = factor
+            && let Some(alias) = alias
+        {
+            alias.explicit = true;
+        }
+        ONWARD
+    }
+}
+
+/// The printer guesses that a quote after a backslash or another quote is escaped already, and leaves it. It prints
+/// text in which every quote is doubled unchanged.
+struct DoubledQuotes;
+
+fn double(quote: char, text: &mut String) {
+    *text = text.replace(quote, &String::from_iter([quote, quote]));
+}
+
+impl VisitorMut for DoubledQuotes {
+    type Break = Infallible;
+
+    fn pre_visit_value(&mut self, value: &mut ValueWithSpan) -> Onward {
+        if let Value::SingleQuotedString(text) | Value::NationalStringLiteral(text) = &mut value.value {
+            double('\'', text);
+        }
+        ONWARD
+    }
+
+    fn pre_visit_ident(&mut self, name: &mut Ident) -> Onward {
+        if let Some(quote) = name.quote_style {
+            double(quote, &mut name.value);
+        }
+        ONWARD
+    }
+}
