@@ -9,7 +9,7 @@ use sqlparser::dialect::{Dialect, Precedence};
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 
-/// Ordinary queries take about three steps for each token.
+/// Several times what a query needs when the parser reads each token once.
 const STEPS_PER_TOKEN: usize = 12;
 const SPARE_STEPS: usize = 50_000;
 
@@ -82,6 +82,10 @@ impl Dialect for Metered {
         self.charge(parser, start).or(Some(parsed))
     }
 
+    fn is_table_factor(&self, keyword: &Keyword, parser: &mut Parser) -> bool {
+        self.charge::<()>(parser, 0).is_none() && self.engine.is_table_factor(keyword, parser)
+    }
+
     ask_engine! {
         fn dialect() -> TypeId;
         fn between_low_bound_precedence() -> u8;
@@ -92,7 +96,6 @@ impl Dialect for Metered {
         fn is_interval_qualifier(keyword: Keyword) -> bool;
         fn is_reserved_for_identifier(keyword: Keyword) -> bool;
         fn is_table_alias(keyword: &Keyword, parser: &mut Parser) -> bool;
-        fn is_table_factor(keyword: &Keyword, parser: &mut Parser) -> bool;
         fn parse_data_type(parser: &mut Parser) -> Option<Result<DataType, ParserError>>;
         fn prec_value(precedence: Precedence) -> u8;
         fn supports_string_literal_column_alias(explicit: bool) -> bool;

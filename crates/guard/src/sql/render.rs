@@ -34,7 +34,7 @@ impl Template {
 }
 
 pub(super) fn template(rules: &Rules, tree: &mut Query, holes: &Holes) -> Checked<Template> {
-    let _: Onward = tree.visit(&mut ExplicitAliases);
+    let _: Onward = tree.visit(&mut UnmistakableNames(rules));
     let mut escaped = tree.clone();
     let _: Onward = escaped.visit(&mut DoubledQuotes);
     let text = escaped.to_string();
@@ -59,11 +59,19 @@ fn read_back(rules: &Rules, rendered: &str) -> Option<Box<Query>> {
     parse::query(rules, tokens).ok()
 }
 
-/// After `AS`, the engine cannot take for a keyword what the parser took for a table alias.
-struct ExplicitAliases;
+/// Sees to it that the engine cannot take for a keyword what the parser took for a name.
+struct UnmistakableNames<'a>(&'a Rules);
 
-impl VisitorMut for ExplicitAliases {
+impl VisitorMut for UnmistakableNames<'_> {
     type Break = Infallible;
+
+    fn pre_visit_ident(&mut self, name: &mut Ident) -> Onward {
+        let folded = (self.0.fold)(name);
+        if name.quote_style.is_none() && self.0.reserved_words.contains(folded.as_str()) {
+            *name = Ident::with_quote_and_span(self.0.name_quote, name.span, folded);
+        }
+        ONWARD
+    }
 
     fn pre_visit_table_factor(&mut self, factor: &mut TableFactor) -> Onward {
         use TableFactor::{Derived, Function, NestedJoin, Table, UNNEST};

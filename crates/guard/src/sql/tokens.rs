@@ -135,15 +135,21 @@ fn ends_operand(token: &Token) -> bool {
     }
 }
 
+const OPERATOR_AFTER_NULL_TEST: Reason = Reason::Unsupported("an operator or bracket straight after this null test");
+
 /// Deals with the words that the parser and the engines read differently.
 fn settle_keywords(rules: &Rules, tokens: Vec<TokenWithSpan>) -> Checked<Vec<TokenWithSpan>> {
     let mut settled: Vec<TokenWithSpan> = Vec::with_capacity(tokens.len());
-    let mut tokens = tokens.into_iter().peekable();
+    let mut tokens = tokens.into_iter();
     while let Some(mut spanned) = tokens.next() {
         let span = spanned.span;
         let is_label_or_type = settled.last().is_some_and(|before| {
             matches!(before.token, Token::Period | Token::DoubleColon) || keyword_of(&before.token) == Keyword::AS
         });
+        let operator_follows = tokens
+            .as_slice()
+            .first()
+            .is_some_and(|next| !matches!(next.token, Token::Word(_) | Token::Comma | Token::RParen | Token::RBracket));
         if let Token::Word(word @ Word { quote_style: None, .. }) = &mut spanned.token
             && !is_label_or_type
         {
@@ -151,14 +157,22 @@ fn settle_keywords(rules: &Rules, tokens: Vec<TokenWithSpan>) -> Checked<Vec<Tok
                 "into" if !settled.last().is_some_and(|before| begins_write(&before.token)) => {
                     return Err(Reason::SelectInto.at(span.start));
                 }
+                "u" if starts_unicode_name(span, tokens.as_slice()) => {
+                    return Err(Reason::Unsupported("a name written with Unicode escapes").at(span.start));
+                }
                 "table" => return Err(Reason::Unsupported("TABLE, as short for SELECT * FROM,").at(span.start)),
+                // These are rendered as IS [NOT] NULL, and SQLite would make that NULL the operator's left side.
+                "isnull" | "notnull" if operator_follows => return Err(OPERATOR_AFTER_NULL_TEST.at(span.start)),
+                "null" if operator_follows && ends_with_lone_not(&settled) => {
+                    return Err(OPERATOR_AFTER_NULL_TEST.at(span.start));
+                }
                 // The parser would take it for an alias.
                 "isnull" => {
                     settled.push(TokenWithSpan { token: Token::make_keyword("IS"), span });
                     spanned.token = Token::make_keyword("NULL");
                 }
                 // A column of this name, which the parser would take for the start of a literal.
-                "interval" if !tokens.peek().is_some_and(|next| may_follow_interval(&next.token)) => {
+                "interval" if !tokens.as_slice().first().is_some_and(|next| may_follow_interval(&next.token)) => {
                     word.keyword = Keyword::NoKeyword;
                     word.value.make_ascii_lowercase();
                     word.quote_style = Some(rules.name_quote);
@@ -169,6 +183,16 @@ fn settle_keywords(rules: &Rules, tokens: Vec<TokenWithSpan>) -> Checked<Vec<Tok
         settled.push(spanned);
     }
     Ok(settled)
+}
+
+/// The tokenizer reads `U&"name"` as a bitwise AND.
+fn starts_unicode_name(u: Span, rest: &[TokenWithSpan]) -> bool {
+    matches!(rest, [and, TokenWithSpan { token: Token::Word(Word { quote_style: Some(_), .. }), span }, ..]
+        if and.token == Token::Ampersand && and.span == Span::new(u.end, span.start))
+}
+
+fn ends_with_lone_not(tokens: &[TokenWithSpan]) -> bool {
+    matches!(tokens, [.., before, last] if keyword_of(&last.token) == Keyword::NOT && keyword_of(&before.token) != Keyword::IS)
 }
 
 fn begins_write(token: &Token) -> bool {

@@ -1,5 +1,7 @@
 //! These run on the test harness's 2 MiB stack, which is also a worker thread's.
 
+use askgate_domain::Engine;
+
 use crate::{ENGINES, checked, refusal, rendered, try_check};
 
 fn chain(start: &str, link: &str, count: usize) -> String {
@@ -40,7 +42,7 @@ fn oversized_and_deep_queries_are_refused() {
             chain("SELECT a", " OR a", 10_000),
             chain("SELECT 1,2", " UNION SELECT 1,2", 3_000),
             chain("SELECT a", "::int", 10_000),
-            chain("SELECT a::int", "[]", 30_000),
+            chain("SELECT a", " NOTNULL", 8_000),
             chain("SELECT ", "- ", 1_000) + "a",
             chain("SELECT 1 FROM t", " JOIN t", 9_000),
             format!("SELECT {}", nest("(", "1", ")", 30_000)),
@@ -51,6 +53,11 @@ fn oversized_and_deep_queries_are_refused() {
             assert!(message.contains("too deeply"), "{}: {message}", &query[..40]);
         }
     }
+}
+
+#[test]
+fn a_deep_array_type_is_refused() {
+    assert!(refusal(Engine::Postgres, &chain("SELECT a::int", "[]", 30_000), "").contains("too deeply"));
 }
 
 #[test]
@@ -73,10 +80,11 @@ fn the_deepest_trees_within_the_limit_do_not_overflow_the_stack() {
     }
 }
 
-/// Without the parser's budget, some of these would not end.
 #[test]
 fn text_that_makes_the_parser_backtrack_is_refused() {
     for engine in ENGINES {
+        // The parser reads each level twice, so without its budget this would take 2^40 steps.
+        assert!(refusal(engine, &format!("SELECT {}", nest("x.trim(", "1", ")", 40)), "").contains("too deeply"));
         for (open, core, close) in [
             ("x.CAST(", "1", " AS int)"),
             ("x.trim(", "1 1", ")"),

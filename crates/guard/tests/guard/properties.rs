@@ -48,7 +48,7 @@ fn assert_stable(engine: Engine, query: &CheckedQuery) {
     let once = rendered(query);
     let twice = rendered(&checked(engine, &once, ""));
     // A limit that is not a plain number is wrapped anew each time.
-    let before_limit = |text: &str| text.split(" LIMIT ").next().unwrap().to_owned();
+    let before_limit = |text: &str| text.split(" LIMIT ").next().map(str::to_owned);
     assert_eq!(before_limit(&once), before_limit(&twice));
     assert!(once == twice || once.contains("LIMIT LEAST(") || once.contains("coalesce(nullif("), "{once}\n{twice}");
 }

@@ -59,6 +59,8 @@ fn foreign_or_broken_syntax_is_located() {
                 ("SELECT * FROM a WITH (NOLOCK)", "", "item in FROM"),
                 ("SELECT TRY_CAST(1 AS int)", "", "kind of expression"),
                 ("SELECT true XOR false", "", "operator"),
+                ("SELECT a ISNULL + 1", "", "null test"),
+                ("SELECT a NOT NULL > 1", "", "null test"),
                 ("SELECT 1L", "", "kind of literal"),
                 ("SELECT coalesce(select(1))", "", "reserved word"),
             ],
@@ -69,7 +71,8 @@ fn foreign_or_broken_syntax_is_located() {
         &[
             (r"SELECT U&'\0000'", "", "NUL"),
             ("SELECT 1 OPERATOR(public.+) 2", "", "operator"),
-            ("SELECT 1 <+!> 2", "", "operator"),
+            ("SELECT 1 ~!~ 2", "", "operator"),
+            (r#"SELECT U&"\0061""#, "", "Unicode escapes"),
             ("SELECT 1 MINUS SELECT 2", "", "not supported"),
             ("SELECT 'a' ||-- c\n'b'", "", "comment that touches"),
             ("SELECT a &>bb", "", "spaces"),

@@ -187,5 +187,7 @@ fn literals_names_and_signs_keep_their_meaning() {
             ("interval = 'month'", "", r#""interval" = 'month'"#),
         ],
     );
+    // Unquoted, SQLite would read `over` as an alias and the rest as a FROM clause that was never inspected.
+    assert_conditions(Engine::Sqlite, &[("(SELECT max(a) OVER FROM)", "", "(SELECT max(a) OVER `from`)")]);
     assert_conditions(Engine::Sqlite, &[(r#""x""y" = [a`b]"#, "", r#"`x"y` = `a``b`"#)]);
 }
