@@ -1,1 +1,49 @@
-fn main(){}
+//! The `askgate` binary: configuration and commands.
+
+mod cli;
+mod demo;
+mod logging;
+mod root_key;
+mod serve;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::cli::{Cli, Command, DATA_DIR, WorkspaceCommand};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[actix_web::main]
+async fn main() -> ExitCode {
+    let cli = Cli::parse();
+    logging::start(cli.log_format);
+    match run(cli.command).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("askgate: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Serve(options) => serve::start(&options, DATA_DIR).await?.run().await,
+        Command::Demo(options) => demo::run(options).await,
+        Command::Workspace(WorkspaceCommand::Create { name, owner, store }) => {
+            let workspace = askgate_admin::create_workspace(&store.open(DATA_DIR).await?, &name, &owner).await?;
+            println!(
+                "{:#}",
+                serde_json::json!({ "workspace_id": workspace.id, "api_key": workspace.api_key.expose() })
+            );
+            Ok(())
+        }
+        Command::Openapi => {
+            println!("{}", askgate_api::document().to_pretty_json()?);
+            Ok(())
+        }
+    }
+}

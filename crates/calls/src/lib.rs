@@ -1,0 +1,29 @@
+//! Conversations, budgets and the one call path: authenticate, current approval, bind, run, cap and mask, audit, reply.
+
+mod access;
+mod answer;
+mod ask;
+mod audited_arguments;
+mod catalogue;
+mod conversations;
+mod gateway;
+mod lease;
+mod once;
+mod runnable;
+mod session;
+mod tenant;
+mod transcript;
+mod vault;
+
+pub use answer::Answer;
+pub use ask::Asked;
+pub use audited_arguments::audited_arguments;
+pub use catalogue::{Catalogue, CatalogueConnection, CatalogueQuestion};
+pub use conversations::{AgentKey, ConversationState, NewConversation, Renewal, StartedConversation};
+pub use gateway::{Gateway, Settings};
+pub use once::{Attempt, Repeatable};
+pub use runnable::Runnable;
+pub use session::{Session, unauthenticated};
+pub use tenant::Tenant;
+pub use transcript::{NewTurns, Role, StoredTurn, Turn};
+pub use vault::Vault;

@@ -18,6 +18,7 @@ pub struct Definition {
     pub result_hint: Option<String>,
     /// Ways in which a caller might ask.
     pub phrasings: Vec<String>,
+    #[schema(value_type = BTreeMap<String, Mask>)]
     pub masks: Masks,
     /// The output columns, pinned when the revision was made.
     pub columns: Vec<OutputColumn>,

@@ -1,0 +1,31 @@
+//! The admin behind a request.
+
+use std::sync::Arc;
+
+use askgate_calls::{Gateway, Tenant};
+use askgate_domain::Result;
+use askgate_store::{Change, Event};
+use serde_json::Value;
+
+pub struct Admin {
+    pub gateway: Arc<Gateway>,
+    pub tenant: Arc<Tenant>,
+    /// The name under which the trail of changes knows them.
+    pub actor_id: String,
+    pub request_id: Option<String>,
+}
+
+impl Admin {
+    /// Commits a change together with its entry in the trail.
+    pub(crate) async fn commit(&self, change: Change, action: &str, object_id: &str, details: Value) -> Result<()> {
+        self.log(&change, action, object_id, details).await?;
+        change.commit().await?;
+        self.tenant.access_changed();
+        Ok(())
+    }
+
+    pub(crate) async fn log(&self, change: &Change, action: &str, object_id: &str, details: Value) -> Result<()> {
+        let request_id = self.request_id.as_deref();
+        change.log(Event { actor_id: &self.actor_id, request_id, action, object_id, details }).await
+    }
+}

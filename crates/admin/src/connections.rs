@@ -1,0 +1,209 @@
+//! Registering, reading, editing and deleting connections.
+
+use askgate_calls::{Attempt, Repeatable};
+use askgate_domain::{ConnectionId, Location, Probe, Result, Schema, Secret, Timestamp, check_text};
+use askgate_runner::DialOptions;
+use askgate_store::{Connection, ConnectionStatus, Json, Page, PageRequest, Snapshot};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use utoipa::ToSchema;
+
+use crate::Admin;
+use crate::patch::{Edited, clearable, unless_blank};
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewConnection {
+    pub name: String,
+    /// Sealed on arrival, and never returned.
+    pub connection_string: Secret,
+    /// What the business does, in a sentence or two. Agents see it.
+    pub description: Option<String>,
+    /// PEM text of the authority that signed the server's certificate, when it is not a public one.
+    pub ca_certificate: Option<String>,
+    /// An IANA name. It decides what "today" means, and the offset of times in answers.
+    #[schema(default = "UTC")]
+    pub time_zone: Option<String>,
+}
+
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ConnectionChanges {
+    pub name: Option<String>,
+    pub connection_string: Option<Secret>,
+    #[serde(default, deserialize_with = "clearable")]
+    pub description: Option<Option<String>>,
+    #[serde(default, deserialize_with = "clearable")]
+    pub ca_certificate: Option<Option<String>>,
+    pub time_zone: Option<String>,
+    /// Needed when the new string names another host, port, database, user or schema, and questions are approved.
+    /// True keeps the approvals of those that work there; false withdraws them all.
+    pub keep_approvals: Option<bool>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ConnectionView {
+    pub id: ConnectionId,
+    pub name: String,
+    pub description: Option<String>,
+    pub status: ConnectionStatus,
+    #[serde(flatten)]
+    pub location: Location,
+    #[serde(flatten)]
+    pub probe: Probe,
+    pub time_zone: String,
+    pub has_ca_certificate: bool,
+    pub schema_fingerprint: Option<String>,
+    pub question_count: i64,
+    pub last_sync_error: Option<String>,
+    pub synced_at: Option<Timestamp>,
+    pub created_at: Timestamp,
+}
+
+impl ConnectionView {
+    fn new(connection: Connection, question_count: Option<&i64>) -> Self {
+        Self {
+            id: connection.id,
+            name: connection.name,
+            description: connection.description,
+            status: connection.status,
+            location: connection.location.0,
+            probe: connection.probe.0,
+            time_zone: connection.time_zone,
+            has_ca_certificate: connection.ca_certificate.is_some(),
+            schema_fingerprint: connection.schema_fingerprint,
+            question_count: question_count.copied().unwrap_or(0),
+            last_sync_error: connection.last_sync_error,
+            synced_at: connection.synced_at,
+            created_at: connection.created_at,
+        }
+    }
+}
+
+impl Admin {
+    /// Dials first, and stores nothing unless that works.
+    pub async fn create_connection(&self, new: NewConnection, request: Option<Repeatable>) -> Result<ConnectionView> {
+        let create = async |attempt: Attempt| {
+            let description = unless_blank(new.description);
+            check_wording(&new.name, &description)?;
+            let options = DialOptions {
+                ca_certificate: unless_blank(new.ca_certificate),
+                time_zone: askgate_runner::time_zone(unless_blank(new.time_zone).as_deref().unwrap_or("UTC"))?,
+            };
+            let id = ConnectionId::generate();
+            let dialled = self.dial(&id, &new.connection_string, &options, Vec::new()).await?;
+            let connection = Connection {
+                id: id.clone(),
+                workspace_id: self.tenant.store.id().clone(),
+                name: new.name.trim().to_owned(),
+                description,
+                time_zone: options.time_zone,
+                ca_certificate: options.ca_certificate,
+                sealed_string: dialled.sealed_string,
+                string_digest: dialled.string_digest,
+                login_digest: dialled.login_digest,
+                sealed_password_digests: dialled.sealed_password_digests,
+                location: Json(dialled.location),
+                probe: Json(dialled.probe),
+                status: ConnectionStatus::Syncing,
+                schema_fingerprint: None,
+                last_sync_error: None,
+                synced_at: None,
+                created_at: Timestamp::now(),
+            };
+            let change = self.tenant.store.change_access().await?;
+            change.insert(connection.clone()).await?;
+            change.request_sync(&id).await?;
+            attempt.made(&change, id.as_str()).await?;
+            self.commit(change, "connection.created", id.as_str(), json!({ "name": connection.name })).await?;
+            self.gateway.store().wake_job_runner();
+            Ok(ConnectionView::new(connection, None))
+        };
+        self.tenant.once(request, create, async |id| self.connection(&id.into()).await).await
+    }
+
+    pub async fn connection(&self, id: &ConnectionId) -> Result<ConnectionView> {
+        let connection = self.tenant.store.get(id).await?;
+        Ok(ConnectionView::new(connection, self.tenant.store.question_counts().await?.get(id)))
+    }
+
+    pub async fn connections(&self, request: &PageRequest) -> Result<Page<ConnectionView>> {
+        let counts = self.tenant.store.question_counts().await?;
+        let page = self.tenant.store.page::<Connection>(request).await?;
+        Ok(page.map(|connection| {
+            let count = counts.get(&connection.id);
+            ConnectionView::new(connection, count)
+        }))
+    }
+
+    pub async fn schema(&self, id: &ConnectionId) -> Result<Schema> {
+        self.tenant.store.get::<Connection>(id).await?;
+        Ok(self.tenant.store.get::<Snapshot>(id).await?.schema.0)
+    }
+
+    pub async fn edit_connection(&self, id: &ConnectionId, changes: ConnectionChanges) -> Result<ConnectionView> {
+        let before = self.tenant.store.get::<Connection>(id).await?;
+        let ca_certificate = changes.ca_certificate.map(unless_blank);
+        let time_zone = changes.time_zone.as_deref().map(askgate_runner::time_zone).transpose()?;
+        let options = DialOptions {
+            ca_certificate: ca_certificate.clone().unwrap_or_else(|| before.ca_certificate.clone()),
+            time_zone: time_zone.clone().unwrap_or_else(|| before.time_zone.clone()),
+        };
+        let redial = changes.connection_string.is_some()
+            || options.ca_certificate != before.ca_certificate
+            || options.time_zone != before.time_zone;
+        let rotation = match redial {
+            true => {
+                Some(self.plan_rotation(&before, changes.connection_string, &options, changes.keep_approvals).await?)
+            }
+            false => None,
+        };
+
+        let change = self.tenant.store.change_access().await?;
+        let mut connection = change.get::<Connection>(id).await?;
+        let mut edited = Edited::default();
+        edited.set("name", &mut connection.name, changes.name.map(|name| name.trim().to_owned()));
+        edited.set("description", &mut connection.description, changes.description.map(unless_blank));
+        edited.set("ca_certificate", &mut connection.ca_certificate, ca_certificate);
+        edited.set("time_zone", &mut connection.time_zone, time_zone);
+        check_wording(&connection.name, &connection.description)?;
+        if let Some(rotation) = rotation {
+            self.rotate(&change, &mut connection, rotation, &mut edited).await?;
+        }
+        change.update(connection).await?;
+        let details = json!({ "fields": edited.0, "keep_approvals": changes.keep_approvals });
+        self.commit(change, "connection.edited", id.as_str(), details).await?;
+        if redial {
+            self.tenant.close(id);
+            self.gateway.store().wake_job_runner();
+        }
+        self.connection(id).await
+    }
+
+    pub async fn resync(&self, id: &ConnectionId) -> Result<ConnectionView> {
+        let change = self.tenant.store.change_access().await?;
+        let connection = Connection { status: ConnectionStatus::Syncing, ..change.get(id).await? };
+        let view = ConnectionView::new(connection.clone(), change.question_counts().await?.get(id));
+        change.update(connection).await?;
+        change.request_sync(id).await?;
+        self.commit(change, "connection.resync_requested", id.as_str(), json!({})).await?;
+        self.gateway.store().wake_job_runner();
+        Ok(view)
+    }
+
+    /// Its questions go with it, and agents are detached from it.
+    pub async fn delete_connection(&self, id: &ConnectionId) -> Result<()> {
+        let change = self.tenant.store.change_access().await?;
+        let connection = change.get::<Connection>(id).await?;
+        change.delete::<Connection>(id).await?;
+        crate::agents::forget_deleted(&change).await?;
+        self.commit(change, "connection.deleted", id.as_str(), json!({ "name": connection.name })).await?;
+        self.tenant.close(id);
+        Ok(())
+    }
+}
+
+fn check_wording(name: &str, description: &Option<String>) -> Result<()> {
+    check_text("name", name, 1..=200)?;
+    check_text("description", description.as_deref().unwrap_or_default(), 0..=10_000)
+}

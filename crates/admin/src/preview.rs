@@ -1,0 +1,51 @@
+//! Running a question's latest revision for an admin, exactly as an agent would get it.
+
+use askgate_calls::{Answer, Runnable, audited_arguments};
+use askgate_domain::scrub::KnownValue;
+use askgate_domain::{Attributes, Caller, QuestionId, Result, read_arguments};
+use askgate_store::{Connection, Question};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+
+use crate::Admin;
+
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Preview {
+    #[serde(default)]
+    pub arguments: Value,
+    /// The verified attributes of the caller to preview as.
+    #[schema(value_type = Option<BTreeMap<String, Value>>)]
+    pub caller: Option<Attributes>,
+    #[schema(value_type = Option<BTreeMap<String, Value>>)]
+    pub claimed_caller: Option<Attributes>,
+}
+
+impl Admin {
+    pub async fn preview(&self, id: &QuestionId, preview: Preview) -> Result<Answer> {
+        let store = &self.tenant.store;
+        let question = store.get::<Question>(id).await?;
+        let revision = store.revision(id, question.revision).await?;
+        let connection = store.get::<Connection>(&question.connection_id).await?;
+        let runnable = Runnable::new(self.tenant.vault().await?, connection.location.engine, &revision)?;
+        let arguments = read_arguments(preview.arguments)?;
+        let values = runnable.signature.bind(&arguments, &Caller::new(preview.caller, preview.claimed_caller)?)?;
+        let rows = runnable.run(self.tenant.database(&connection), &values, u32::MAX).await;
+        let rows = rows.map_err(|error| error.for_admin())?;
+
+        let scrubber = self.tenant.scrubber().await?;
+        let scrubber =
+            scrubber.with(rows.masked_values.iter().filter_map(|value| KnownValue::masked(scrubber.key(), value)));
+        let details = json!({
+            "name": question.name,
+            "revision": revision.number,
+            "arguments": audited_arguments(&arguments, Some(&runnable), &scrubber),
+            "row_count": rows.count,
+        });
+        let record = store.write().await?;
+        self.log(&record, "question.previewed", id.as_str(), details).await?;
+        record.commit().await?;
+        Ok(Answer::new(&rows))
+    }
+}

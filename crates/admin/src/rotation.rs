@@ -1,0 +1,140 @@
+//! Taking in a connection string, at registration or in place of an older one.
+
+use askgate_domain::scrub::KnownValue;
+use askgate_domain::{Code, ConnectionId, Location, Probe, Problem, Result, Secret, check_text};
+use askgate_runner::{Database, DialOptions, Target};
+use askgate_sealing::Context;
+use askgate_store::{Change, Connection, ConnectionStatus, Json};
+use serde_json::json;
+
+use crate::Admin;
+use crate::patch::Edited;
+use crate::recheck::Recheck;
+
+/// Replaced passwords may still work elsewhere, so the scrubber remembers this many digests for a connection.
+const REMEMBERED_PASSWORDS: usize = 16;
+
+/// A connection string that has been shown to work, sealed and ready to store.
+pub(crate) struct Dialled {
+    pub sealed_string: Vec<u8>,
+    pub string_digest: Vec<u8>,
+    pub login_digest: Vec<u8>,
+    pub sealed_password_digests: Vec<u8>,
+    pub location: Location,
+    pub probe: Probe,
+    database: Database,
+}
+
+pub(crate) struct Rotation {
+    dialled: Dialled,
+    /// How the approved questions fare at a new address, when the admin has chosen to keep them.
+    kept: Option<Recheck>,
+    confirmed: bool,
+}
+
+impl Admin {
+    pub(crate) async fn dial(
+        &self,
+        id: &ConnectionId,
+        string: &Secret,
+        options: &DialOptions,
+        old_passwords: Vec<KnownValue>,
+    ) -> Result<Dialled> {
+        check_text("ca_certificate", options.ca_certificate.as_deref().unwrap_or_default(), 0..=512 << 10)?;
+        let target = Target::parse(string)?;
+        let vault = self.tenant.vault().await?;
+        let string_digest = vault.digest("connection string", target.canonical().expose().as_bytes());
+        let others = self.tenant.store.all::<Connection>().await?;
+        if let Some(twin) = others.iter().find(|other| other.id != *id && other.string_digest == string_digest) {
+            return Err(
+                Code::Duplicate.because(format!("This connection string is already registered as {}.", twin.id))
+            );
+        }
+        let location = target.location();
+        let login_digest = vault.digest("login", json!([location, target.user()]).to_string().as_bytes());
+        let mut passwords = target
+            .password()
+            .map_or_else(Vec::new, |password| KnownValue::password(&vault.scrub_key(), password.expose()));
+        let old_passwords: Vec<_> = old_passwords.into_iter().filter(|old| !passwords.contains(old)).collect();
+        passwords.extend(old_passwords);
+        passwords.truncate(REMEMBERED_PASSWORDS);
+
+        let database = Database::open(self.gateway.runner_settings(), target, options)?;
+        let probe = database.probe().await?;
+        Ok(Dialled {
+            sealed_string: self.gateway.sealer().seal(&Context::connection(self.tenant.store.id(), id), string).await?,
+            sealed_password_digests: vault.seal_password_digests(id, &passwords),
+            string_digest,
+            login_digest,
+            location,
+            probe,
+            database,
+        })
+    }
+
+    /// Does the slow part of a rotation, outside any transaction. With no new string, the present one is tried with
+    /// the new options.
+    pub(crate) async fn plan_rotation(
+        &self,
+        connection: &Connection,
+        string: Option<Secret>,
+        options: &DialOptions,
+        keep_approvals: Option<bool>,
+    ) -> Result<Rotation> {
+        let context = Context::connection(&connection.workspace_id, &connection.id);
+        let string = match string {
+            Some(string) => string,
+            None => self.gateway.sealer().open(&context, &connection.sealed_string).await?,
+        };
+        let old_passwords = self.tenant.vault().await?.open_password_digests(connection).unwrap_or_default();
+        let dialled = self.dial(&connection.id, &string, options, old_passwords).await?;
+        let mut kept = None;
+        if dialled.login_digest != connection.login_digest && keep_approvals != Some(false) {
+            let recheck =
+                Recheck::run(&self.tenant, &connection.id, dialled.location.engine, &dialled.database).await?;
+            match (keep_approvals, recheck.tally()) {
+                (None, (0, _)) => {}
+                (None, tally) => return Err(confirmation_required(Some(tally))),
+                (Some(_), _) => kept = Some(recheck),
+            }
+        }
+        Ok(Rotation { dialled, kept, confirmed: keep_approvals.is_some() })
+    }
+
+    pub(crate) async fn rotate(
+        &self,
+        change: &Change,
+        connection: &mut Connection,
+        Rotation { dialled, kept, confirmed }: Rotation,
+        edited: &mut Edited,
+    ) -> Result<()> {
+        if dialled.login_digest != connection.login_digest {
+            for (question, _) in change.approved_questions(Some(&connection.id)).await? {
+                if !confirmed {
+                    return Err(confirmation_required(None));
+                }
+                match kept.as_ref().and_then(|recheck| recheck.finding(&question)) {
+                    Some(suspension) => self.set_suspension(change, question, suspension).await?,
+                    None => self.withdraw_approval(change, question).await?,
+                }
+            }
+        }
+        edited.set("connection_string", &mut connection.string_digest, Some(dialled.string_digest));
+        connection.sealed_string = dialled.sealed_string;
+        connection.login_digest = dialled.login_digest;
+        connection.sealed_password_digests = dialled.sealed_password_digests;
+        connection.location = Json(dialled.location);
+        connection.probe = Json(dialled.probe);
+        connection.status = ConnectionStatus::Syncing;
+        change.request_sync(&connection.id).await
+    }
+}
+
+fn confirmation_required(tally: Option<(usize, usize)>) -> Problem {
+    let checked = tally.map(|(approved, working)| format!(" Of {approved} approved questions, {working} work there."));
+    Code::ConfirmationRequired.because(format!(
+        "The new connection string names another host, port, database, user or schema.{} Send it again with \
+         `keep_approvals`: true keeps the approvals of those that work, and false withdraws them all.",
+        checked.unwrap_or_default()
+    ))
+}

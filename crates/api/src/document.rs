@@ -1,0 +1,46 @@
+//! The OpenAPI document, derived from the routes that are served.
+
+use actix_web::App;
+use utoipa::OpenApi;
+use utoipa::openapi::security::{HttpAuthScheme, HttpBuilder, SecurityScheme};
+use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
+use utoipa_actix_web::AppExt;
+
+use crate::error::{PROBLEM_JSON, ProblemDocument};
+use crate::routes;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "Askgate",
+        description = "Lets voice and chat agents ask a database approved questions, and nothing else."
+    ),
+    components(schemas(ProblemDocument))
+)]
+struct Base;
+
+const CREDENTIALS: [(&str, &str); 3] = [
+    ("admin_key", "A workspace's API key, from `askgate workspace create`."),
+    ("agent_key", "An agent's key. Only the agent's trusted code holds it."),
+    ("conversation_token", "A short-lived token for the model's side of one conversation."),
+];
+
+pub fn document() -> openapi::OpenApi {
+    let (_, mut document) =
+        App::new().into_utoipa_app().openapi(Base::openapi()).configure(routes::register).split_for_parts();
+    let components = document.components.get_or_insert_default();
+    for (name, description) in CREDENTIALS {
+        let bearer = HttpBuilder::new().scheme(HttpAuthScheme::Bearer).description(Some(description));
+        components.add_security_scheme(name, SecurityScheme::Http(bearer.build()));
+    }
+    let problem = ResponseBuilder::new()
+        .description("A refusal or failure, with a stable `code`.")
+        .content(PROBLEM_JSON, Content::new(Some(Ref::from_schema_name("Problem"))))
+        .build();
+    for path in document.paths.paths.values_mut() {
+        for operation in [&mut path.get, &mut path.post, &mut path.patch, &mut path.delete].into_iter().flatten() {
+            operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+        }
+    }
+    document
+}

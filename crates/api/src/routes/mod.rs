@@ -1,0 +1,43 @@
+//! Every route. Registering one here serves it and puts it in the OpenAPI document.
+
+mod agents;
+mod ask;
+mod audit;
+mod connections;
+mod conversations;
+mod health;
+mod questions;
+
+use actix_web::HttpResponse;
+use serde::Serialize;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use crate::error::Reply;
+
+pub fn register(config: &mut ServiceConfig) {
+    // Routes are tried in order, so those of live calls come first.
+    config.service(crate::mcp::mcp);
+    ask::register(config);
+    conversations::register(config);
+    connections::register(config);
+    questions::register(config);
+    agents::register(config);
+    audit::register(config);
+    health::register(config);
+}
+
+fn ok(body: impl Serialize) -> Reply {
+    Ok(HttpResponse::Ok().json(body))
+}
+
+fn created(body: impl Serialize) -> Reply {
+    Ok(HttpResponse::Created().json(body))
+}
+
+fn no_content() -> Reply {
+    Ok(HttpResponse::NoContent().finish())
+}
+
+pub fn json_bytes(body: Vec<u8>) -> Reply {
+    Ok(HttpResponse::Ok().content_type(actix_web::http::header::ContentType::json()).body(body))
+}

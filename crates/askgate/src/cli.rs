@@ -1,0 +1,129 @@
+//! Commands and flags. Every flag is also an `ASKGATE_*` variable.
+
+use std::net::IpAddr;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use askgate_domain::Secret;
+use askgate_store::Store;
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use ipnet::IpNet;
+
+pub const DATA_DIR: &str = "askgate-data";
+
+/// Lets voice and chat agents ask a database approved questions, and nothing else.
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// How log lines are written to standard error. RUST_LOG sets the level.
+    #[arg(long, env = "ASKGATE_LOG_FORMAT", global = true, default_value = "plain")]
+    pub log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LogFormat {
+    Plain,
+    Json,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Set up a small shop, hold a conversation with it, and keep serving
+    Demo(ServeOptions),
+    /// Run the service
+    Serve(ServeOptions),
+    /// Manage workspaces
+    #[command(subcommand)]
+    Workspace(WorkspaceCommand),
+    /// Print the OpenAPI document
+    Openapi,
+}
+
+#[derive(Subcommand)]
+pub enum WorkspaceCommand {
+    /// Create a workspace, and print its id and first API key as JSON
+    Create {
+        name: String,
+        /// The owner's email address
+        #[arg(long, env = "ASKGATE_OWNER", value_name = "EMAIL")]
+        owner: String,
+        #[command(flatten)]
+        store: StoreOptions,
+    },
+}
+
+#[derive(Args)]
+pub struct StoreOptions {
+    /// Holds the SQLite store and the key file [default: askgate-data, or askgate-demo for the demo]
+    #[arg(long, env = "ASKGATE_DATA_DIR", value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// Keep Askgate's own data in this PostgreSQL database
+    #[arg(long, env = "ASKGATE_STORE_URL", value_name = "URL", hide_env_values = true, value_parser = secret)]
+    store_url: Option<Secret>,
+}
+
+#[derive(Args)]
+pub struct ServeOptions {
+    #[command(flatten)]
+    pub store: StoreOptions,
+    /// The address and port to listen on
+    #[arg(long, env = "ASKGATE_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    pub listen: String,
+    /// Where the outside world reaches this service
+    #[arg(long, env = "ASKGATE_PUBLIC_URL", value_name = "URL", value_parser = public_url)]
+    pub public_url: Option<String>,
+    /// Let tenants register databases on this non-public network, such as 10.0.0.0/16; may be repeated
+    #[arg(long, env = "ASKGATE_ALLOW_NETWORK", value_name = "CIDR", value_delimiter = ',', value_parser = network)]
+    pub allow_network: Vec<IpNet>,
+    /// Use this AWS KMS key as the root key, in place of a key file
+    #[arg(long, env = "ASKGATE_KMS_KEY", value_name = "ARN", conflicts_with = "key_file")]
+    pub kms_key: Option<String>,
+    /// The root key's file [default: root.key in the data folder]
+    #[arg(long, env = "ASKGATE_KEY_FILE", value_name = "PATH")]
+    pub key_file: Option<PathBuf>,
+    /// Let tenants register the SQLite files in this folder
+    #[arg(long, env = "ASKGATE_SQLITE_FOLDER", value_name = "DIR")]
+    pub sqlite_folder: Option<PathBuf>,
+    /// The most connections that this node holds to one database
+    #[arg(long, env = "ASKGATE_MAX_CONNECTIONS", value_name = "N", default_value_t = 16, value_parser = value_parser!(u16).range(1..))]
+    pub max_connections: u16,
+    /// How long an opened connection string is held before the root key is asked again
+    #[arg(long, env = "ASKGATE_LEASE_SECONDS", value_name = "N", default_value_t = 300, value_parser = value_parser!(u64).range(1..=300))]
+    pub lease_seconds: u64,
+}
+
+impl StoreOptions {
+    pub fn data_dir<'a>(&'a self, default: &'a str) -> &'a Path {
+        self.data_dir.as_deref().unwrap_or(Path::new(default))
+    }
+
+    pub async fn open(&self, default_dir: &str) -> Result<Store> {
+        let folder = self.data_dir(default_dir);
+        match &self.store_url {
+            Some(url) => Store::postgres(url).await.context("cannot open the PostgreSQL store"),
+            None => {
+                Store::sqlite(folder).await.with_context(|| format!("cannot open the store in {}", folder.display()))
+            }
+        }
+    }
+}
+
+/// Never fails, because clap would print the value.
+fn secret(text: &str) -> Result<Secret, std::convert::Infallible> {
+    Ok(Secret::new(text.trim()))
+}
+
+fn network(text: &str) -> Result<IpNet, &'static str> {
+    let text = text.trim();
+    text.parse()
+        .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
+        .map_err(|_| "expected a network such as 10.0.0.0/16")
+}
+
+fn public_url(text: &str) -> Result<String, &'static str> {
+    let url = text.trim().trim_end_matches('/');
+    let uri = url.parse::<actix_web::http::Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
+    uri.map(|_| url.to_owned()).ok_or("expected an address such as https://askgate.example.com")
+}

@@ -1,0 +1,175 @@
+//! Who may ask what in one workspace, as of one access version.
+//!
+//! Calls are authorised from this snapshot with no store read. The group commit then proves that it was current.
+
+use std::collections::{HashMap, HashSet};
+use std::num::NonZeroU32;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use askgate_domain::scrub::Scrubber;
+use askgate_domain::{AgentId, ConnectionId, Engine, KeyId, QuestionId, Result};
+use askgate_store::{Agent, CallSource, Connection, Key, Question, Revision};
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+
+use crate::lease::Lease;
+use crate::session::unauthenticated;
+use crate::{Catalogue, Runnable, Tenant, Vault};
+
+pub(crate) struct Access {
+    pub version: i64,
+    outdated: AtomicBool,
+    pub scrubber: Scrubber,
+    pub connections: Vec<Connection>,
+    /// Every question's id, so that the audit trail can name one that was refused.
+    pub question_ids: HashMap<String, QuestionId>,
+    approved: HashMap<String, Arc<Approved>>,
+    agents: HashMap<AgentId, AgentAccess>,
+    keys: HashMap<KeyId, Key>,
+}
+
+pub(crate) struct AgentAccess {
+    pub record: Agent,
+    /// Oldest first.
+    pub questions: Vec<Arc<Approved>>,
+    offered: HashSet<QuestionId>,
+    pub has_masks: bool,
+    pub rate: Arc<DefaultDirectRateLimiter>,
+    pub catalogue: OnceLock<Arc<Catalogue>>,
+}
+
+/// The revision that answers for a question.
+pub(crate) struct Approved {
+    pub name: String,
+    pub connection_id: ConnectionId,
+    pub revision: Revision,
+    pub lease: Arc<Lease>,
+    engine: Engine,
+    vault: Arc<Vault>,
+    runnable: OnceLock<Result<Runnable>>,
+}
+
+impl Approved {
+    /// Compiled on first use, so that loading a large workspace parses no query.
+    pub fn runnable(&self) -> Result<&Runnable> {
+        self.runnable
+            .get_or_init(|| Runnable::new(&self.vault, self.engine, &self.revision))
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+}
+
+impl Access {
+    /// What has not changed since `earlier` is carried over: compiled queries, pools and rate counters.
+    pub async fn load(tenant: &Tenant, earlier: Option<&Self>) -> Result<Self> {
+        let vault = tenant.vault().await?;
+        let store = tenant.store.consistent().await?;
+        let version = store.record().await?.access_version;
+        let connections = store.all::<Connection>().await?;
+        let question_ids = store.all::<Question>().await?.into_iter().map(|q| (q.name, q.id)).collect();
+        let approvals = store.approved_questions(None).await?;
+        let agents = store.all::<Agent>().await?;
+        let keys = store.all::<Key>().await?.into_iter().map(|key| (key.id.clone(), key)).collect();
+        drop(store);
+
+        let ready: HashMap<_, _> = connections
+            .iter()
+            .filter(|connection| connection.schema_fingerprint.is_some())
+            .map(|connection| (&connection.id, (connection.location.engine, tenant.lease(connection))))
+            .collect();
+        let approved: Vec<_> = approvals
+            .into_iter()
+            .filter(|(question, _)| question.suspension.is_none())
+            .filter_map(|(Question { name, connection_id, .. }, revision)| {
+                let (engine, lease) = ready.get(&connection_id)?.clone();
+                let unchanged = earlier
+                    .and_then(|earlier| earlier.approved.get(&name))
+                    .filter(|old| old.revision == revision && Arc::ptr_eq(&old.lease, &lease));
+                Some(unchanged.cloned().unwrap_or_else(|| {
+                    let (vault, runnable) = (vault.clone(), OnceLock::new());
+                    Arc::new(Approved { name, connection_id, revision, lease, engine, vault, runnable })
+                }))
+            })
+            .collect();
+        let agents = agents.into_iter().map(|agent| {
+            let earlier = earlier.and_then(|earlier| earlier.agents.get(&agent.id));
+            (agent.id.clone(), AgentAccess::new(agent, &approved, earlier))
+        });
+        // A row that does not open was not written by us, and its connection string will not open either.
+        let passwords = connections.iter().flat_map(|connection| vault.open_password_digests(connection)).flatten();
+        Ok(Self {
+            version,
+            outdated: AtomicBool::new(false),
+            scrubber: Scrubber::new(vault.scrub_key(), passwords),
+            agents: agents.collect(),
+            approved: approved.iter().map(|question| (question.name.clone(), question.clone())).collect(),
+            connections,
+            question_ids,
+            keys,
+        })
+    }
+
+    pub fn outdate(&self) {
+        self.outdated.store(true, Relaxed);
+    }
+
+    pub fn is_outdated(&self) -> bool {
+        self.outdated.load(Relaxed)
+    }
+
+    /// A conversation lives only as long as its agent and the key that started it.
+    pub fn agent_behind(&self, source: &CallSource) -> Result<&AgentAccess> {
+        let key_is_live = self.keys.get(&source.key_id).is_some_and(Key::is_live);
+        self.agents.get(&source.agent_id).filter(|_| key_is_live).ok_or_else(unauthenticated)
+    }
+
+    pub fn approved(&self, name: &str) -> Option<&Arc<Approved>> {
+        self.approved.get(name)
+    }
+}
+
+impl AgentAccess {
+    fn new(record: Agent, approved: &[Arc<Approved>], earlier: Option<&Self>) -> Self {
+        let subset: Option<HashSet<_>> = record.question_ids.as_ref().map(|ids| ids.iter().collect());
+        let questions: Vec<_> = approved
+            .iter()
+            .filter(|question| record.databases_enabled && record.connection_ids.contains(&question.connection_id))
+            .filter(|question| subset.as_ref().is_none_or(|subset| subset.contains(&question.revision.question_id)))
+            .cloned()
+            .collect();
+        let per_second = record.budgets.calls_per_second;
+        let rate = match earlier.filter(|earlier| earlier.record.budgets.calls_per_second == per_second) {
+            Some(earlier) => earlier.rate.clone(),
+            None => {
+                let per_second = u32::try_from(per_second).ok().and_then(NonZeroU32::new).unwrap_or(NonZeroU32::MIN);
+                Arc::new(RateLimiter::direct(Quota::per_second(per_second)))
+            }
+        };
+        Self {
+            offered: questions.iter().map(|question| question.revision.question_id.clone()).collect(),
+            has_masks: questions.iter().any(|question| !question.revision.definition.masks.is_empty()),
+            questions,
+            rate,
+            catalogue: OnceLock::new(),
+            record,
+        }
+    }
+
+    /// Opens leases and dials in the background, so that a conversation's first question does not wait for either.
+    pub fn warm_pools(&self) {
+        for connection in self.record.connection_ids.iter() {
+            if let Some(question) = self.questions.iter().find(|question| question.connection_id == *connection) {
+                let lease = question.lease.clone();
+                tokio::spawn(async move {
+                    if let Ok(database) = lease.database().await {
+                        database.warm().await;
+                    }
+                });
+            }
+        }
+    }
+
+    pub fn is_offered(&self, question: &Approved) -> bool {
+        self.offered.contains(&question.revision.question_id)
+    }
+}

@@ -1,0 +1,55 @@
+//! A revision made ready to run. Agents' calls and admins' previews both go through it.
+
+use std::sync::Arc;
+
+use askgate_domain::{Argument, Engine, Result, Signature};
+use askgate_runner::{Database, Plan, Rows, RunError};
+use askgate_store::Revision;
+use tokio::time::{Instant, timeout_at};
+
+use crate::Vault;
+
+pub struct Runnable {
+    pub signature: Signature,
+    plan: Arc<Plan>,
+    limits: askgate_domain::Limits,
+    /// The folded names of parameters whose values are those of a masked column.
+    masked_parameters: Vec<String>,
+}
+
+impl Runnable {
+    pub fn new(vault: &Vault, engine: Engine, revision: &Revision) -> Result<Self> {
+        let definition = &revision.definition;
+        let query = askgate_guard::check(engine, &vault.open_query(revision)?, &definition.parameters)?;
+        let compared = definition.masks.keys().flat_map(|column| query.parameters_compared_with(column));
+        let compared = compared.map(|index| &definition.parameters[index].name);
+        Ok(Self {
+            signature: Signature::new(definition.parameters.clone())?,
+            masked_parameters: compared.chain(definition.masks.keys()).map(|name| fold(name)).collect(),
+            plan: Arc::new(Plan::new(query, definition)),
+            limits: definition.limits,
+        })
+    }
+
+    /// The time limit covers getting the `database` too, which may mean waiting for the root key.
+    pub async fn run(
+        &self,
+        database: impl Future<Output = Result<Arc<Database>>>,
+        arguments: &[Argument],
+        rows_left: u32,
+    ) -> Result<Rows, RunError> {
+        let deadline = Instant::now() + self.limits.time_limit();
+        let database = timeout_at(deadline, database).await.map_err(|_| RunError::Timeout)?;
+        let row_limit = self.limits.row_limit.min(rows_left);
+        database.map_err(RunError::Unreachable)?.run(&self.plan, arguments, row_limit, deadline).await
+    }
+
+    pub fn is_masked_argument(&self, name: &str) -> bool {
+        !self.masked_parameters.is_empty() && self.masked_parameters.contains(&fold(name))
+    }
+}
+
+/// Models send `cardNumber` for `card_number`.
+fn fold(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
