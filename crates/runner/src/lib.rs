@@ -1,0 +1,18 @@
+//! Runs checked queries on customers' databases: connection strings, pools, introspection, one module per engine.
+
+mod binding;
+mod database;
+mod driver;
+mod error;
+mod plan;
+mod postgres;
+mod rows;
+mod snapshot;
+mod sqlite;
+mod target;
+
+pub use database::{Database, DialOptions, RunnerSettings, time_zone};
+pub use error::RunError;
+pub use plan::Plan;
+pub use rows::Rows;
+pub use target::Target;

@@ -1,0 +1,128 @@
+//! A customer's database, whatever its engine.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use askgate_domain::{Argument, Code, Engine, OutputColumn, Parameter, Probe, Problem, Result, Schema};
+use askgate_guard::CheckedQuery;
+use askgate_outbound::AddressRules;
+use tokio::time::{Instant, timeout_at};
+
+use crate::driver::{Call, Driver};
+use crate::postgres::Postgres;
+use crate::sqlite::Sqlite;
+use crate::{Plan, Rows, RunError, Target};
+
+/// What the operator decides.
+#[derive(Clone)]
+pub struct RunnerSettings {
+    pub rules: AddressRules,
+    /// The only folder from which SQLite files may be opened.
+    pub sqlite_folder: Option<PathBuf>,
+    /// For each database.
+    pub max_connections: usize,
+}
+
+impl Default for RunnerSettings {
+    fn default() -> Self {
+        Self { rules: AddressRules::default(), sqlite_folder: None, max_connections: 16 }
+    }
+}
+
+/// What an admin sets beside the connection string.
+#[derive(Clone, Default)]
+pub struct DialOptions {
+    pub ca_certificate: Option<String>,
+    /// An IANA name, as [`time_zone`] gives it. Empty means UTC.
+    pub time_zone: String,
+}
+
+/// The canonical spelling of an IANA time zone name.
+pub fn time_zone(name: &str) -> Result<String> {
+    let zone = jiff::tz::TimeZoneDatabase::bundled().get(name.trim()).ok();
+    zone.and_then(|zone| zone.iana_name().map(str::to_owned))
+        .ok_or_else(|| Problem::invalid("`time_zone` must be an IANA name, such as Europe/Paris or UTC."))
+}
+
+/// A lazy pool. Dropping it closes every connection and wipes the credential.
+pub struct Database {
+    engine: Engine,
+    driver: Box<dyn Driver>,
+}
+
+impl Database {
+    /// Dials nothing.
+    pub fn open(settings: &RunnerSettings, target: Target, options: &DialOptions) -> Result<Self> {
+        let zone = if options.time_zone.is_empty() { "UTC" } else { &options.time_zone };
+        let options = &DialOptions { time_zone: time_zone(zone)?, ..options.clone() };
+        let engine = target.engine;
+        let driver: Box<dyn Driver> = match engine {
+            Engine::Postgres => Box::new(Postgres::open(settings, target, options)?),
+            Engine::Sqlite => Box::new(Sqlite::open(settings, target, options)?),
+        };
+        Ok(Self { engine, driver })
+    }
+
+    /// Logs in and looks at what the login may do. A failure tells an admin what is wrong and what to do.
+    pub async fn probe(&self) -> Result<Probe> {
+        self.driver.probe().await
+    }
+
+    pub async fn introspect(&self) -> Result<Schema> {
+        self.driver.introspect().await
+    }
+
+    /// Prepares the query on the database and runs nothing.
+    pub async fn describe(&self, query: &CheckedQuery, parameters: &[Parameter]) -> Result<Vec<OutputColumn>> {
+        if query.engine() != self.engine {
+            return Err(Code::QueryRefused.because("The query was written for another kind of database."));
+        }
+        let columns = self.driver.describe(query, parameters).await?;
+        if columns.is_empty() {
+            return Err(Code::QueryRefused.because("The query must return at least one column."));
+        }
+        let mut names: HashSet<&str> = HashSet::new();
+        if let Some(repeated) = columns.iter().find(|column| !names.insert(&column.name)) {
+            return Err(Code::QueryRefused.because(format!(
+                "The query returns more than one column named `{}`. Give each its own name with AS.",
+                repeated.name
+            )));
+        }
+        Ok(columns)
+    }
+
+    /// Makes sure that one connection is open. A failure is left for the next call to report.
+    pub async fn warm(&self) {
+        self.driver.warm().await;
+    }
+
+    /// The deadline covers waiting for a connection, dialling and preparing. Dropping the future stops the query.
+    pub async fn run(
+        &self,
+        plan: &Arc<Plan>,
+        arguments: &[Argument],
+        row_limit: u32,
+        deadline: Instant,
+    ) -> Result<Rows, RunError> {
+        if plan.query().engine() != self.engine || arguments.len() != plan.parameters.len() {
+            return Err(RunError::SchemaChanged);
+        }
+        let call = Call { plan, arguments, row_limit: row_limit.min(plan.limits.row_limit) };
+        timeout_at(deadline, self.driver.run(call)).await.unwrap_or(Err(RunError::Timeout))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn time_zones_are_found_in_any_letter_case() {
+        assert_eq!(time_zone(" america/DENVER ").unwrap(), "America/Denver");
+        assert_eq!(time_zone("utc").unwrap(), "UTC");
+        for name in ["", "Mars/Olympus", "+02:00", "../etc/passwd", "Etc/Unknown"] {
+            assert!(time_zone(name).is_err(), "{name}");
+        }
+    }
+}

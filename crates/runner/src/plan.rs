@@ -1,0 +1,48 @@
+//! A revision of a question, made ready to run.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use askgate_domain::{Definition, Limits, Parameter};
+use askgate_guard::{CheckedQuery, Piece, Slot};
+
+use crate::rows::Column;
+
+/// Long-lived, and tied to no database: each pool keeps its own prepared form.
+pub struct Plan {
+    /// Never reused within the process, so pools key their caches by it.
+    pub(crate) id: u64,
+    query: CheckedQuery,
+    /// The statement, rendered with the revision's row limit.
+    pub(crate) pieces: Vec<Piece>,
+    pub(crate) parameters: Vec<Parameter>,
+    /// The pinned output columns, hidden ones included.
+    pub(crate) columns: Vec<Column>,
+    pub(crate) limits: Limits,
+}
+
+impl Plan {
+    pub fn new(query: CheckedQuery, definition: &Definition) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let names = definition.columns.iter().map(|column| &column.name);
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            pieces: query.render(definition.limits.row_limit),
+            query,
+            parameters: definition.parameters.clone(),
+            columns: names.map(|name| Column::new(name, definition.masks.get(name).copied())).collect(),
+            limits: definition.limits,
+        }
+    }
+
+    pub fn query(&self) -> &CheckedQuery {
+        &self.query
+    }
+}
+
+/// The slots of a rendered statement, in the order in which they are numbered.
+pub(crate) fn slots(pieces: &[Piece]) -> impl Iterator<Item = &Slot> {
+    pieces.iter().filter_map(|piece| match piece {
+        Piece::Slot(slot) => Some(slot),
+        Piece::Text(_) => None,
+    })
+}

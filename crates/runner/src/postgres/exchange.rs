@@ -1,0 +1,161 @@
+//! Running a prepared statement on one connection, in one round trip.
+//!
+//! The statement is pipelined between `BEGIN READ ONLY` and `ROLLBACK`. A plain statement on a direct connection,
+//! which is read-only throughout, goes alone.
+
+use std::pin::pin;
+
+use futures_util::TryStreamExt;
+use futures_util::future::try_join3;
+use jiff::tz::TimeZone;
+use tokio_postgres::{Client, Error, Row, RowStream};
+
+use super::arguments::Bound;
+use super::fault::Fault;
+use super::pool::Lease;
+use super::prepared::Prepared;
+use super::session::END;
+use super::values::Kind;
+use super::wire::{Allowance, Overflow};
+use crate::driver::Call;
+use crate::rows::{Cell, LONGEST_MASKED, RowWriter};
+use crate::{Plan, Rows, plan};
+
+/// After the last row that is wanted, reading this much more is cheaper than a new connection.
+const MOST_BYTES_TO_SKIP: usize = 256 << 10;
+
+/// Ends an exchange at once, leaving the connection unfit for reuse.
+enum Interruption {
+    TooMuchLeft,
+    Failed(Error),
+}
+
+pub(super) async fn run(mut lease: Lease, prepared: &Prepared, call: Call<'_>, zone: &TimeZone) -> Result<Rows, Fault> {
+    lease.busy = true;
+    // Rows are consumed as they come, so only their size is limited.
+    lease.meter.lock().allowance = Allowance { row: largest_row(call.plan), total: usize::MAX };
+    let mut writer = call.writer();
+    match exchange(&mut lease, prepared, call, zone, &mut writer).await {
+        Ok(Ok(())) => lease.busy = false,
+        Err(Interruption::TooMuchLeft) => {}
+        Ok(Err(error)) => {
+            let fault = Fault::from(error);
+            lease.busy = matches!(fault, Fault::Lost | Fault::Garbled);
+            return Err(fault);
+        }
+        Err(Interruption::Failed(error)) => match lease.meter.lock().overflow {
+            Some(Overflow::Row) => writer.cut(),
+            Some(Overflow::Other) => return Err(Fault::Garbled),
+            None => return Err(error.into()),
+        },
+    }
+    Ok(writer.finish())
+}
+
+/// The inner error is the server's verdict on the statement, after which the connection is clean.
+async fn exchange(
+    lease: &mut Lease,
+    prepared: &Prepared,
+    call: Call<'_>,
+    zone: &TimeZone,
+    writer: &mut RowWriter<'_>,
+) -> Result<Result<(), Error>, Interruption> {
+    let time_limit_ms = call.plan.limits.time_limit_ms;
+    let (mut before, after) = if lease.direct && prepared.plain {
+        (lease.change_time_limit(time_limit_ms), None)
+    } else {
+        (Some(lease.begin(time_limit_ms, !prepared.plain)), Some(END))
+    };
+    let sql = prepared.sql(lease.direct);
+
+    if lease.direct && lease.statement(prepared.id).is_none() {
+        let prepare = async { verdict(lease.client.prepare_typed(sql, &prepared.slot_types).await) };
+        match Box::pin(between(&lease.client, before.as_deref(), prepare, after)).await? {
+            Ok(statement) => lease.keep_statement(prepared.id, statement),
+            Err(error) => return Ok(Err(error)),
+        }
+        before.take_if(|_| after.is_none());
+    }
+
+    let client = &lease.client;
+    let query = async {
+        let values: Vec<Bound<'_>> =
+            plan::slots(&call.plan.pieces).map(|slot| Bound { value: call.value(slot), zone }).collect();
+        let stream = match lease.statement(prepared.id) {
+            Some(statement) => client.query_raw(statement, &values).await,
+            None => Box::pin(client.query_typed_raw(sql, values.iter().zip(prepared.slot_types.iter().cloned()))).await,
+        };
+        match verdict(stream)? {
+            Ok(stream) => read_rows(stream, &prepared.kinds, writer).await,
+            Err(error) => Ok(Err(error)),
+        }
+    };
+    between(client, before.as_deref(), query, after).await
+}
+
+/// The driver sends each request when it is first polled, so the three go out together and in this order.
+async fn between<T>(
+    client: &Client,
+    before: Option<&str>,
+    request: impl Future<Output = Result<T, Interruption>>,
+    after: Option<&str>,
+) -> Result<T, Interruption> {
+    async fn send(client: &Client, statements: Option<&str>) -> Result<(), Interruption> {
+        let Some(statements) = statements else { return Ok(()) };
+        client.batch_execute(statements).await.map_err(Interruption::Failed)
+    }
+    let ((), outcome, ()) = try_join3(send(client, before), request, send(client, after)).await?;
+    Ok(outcome)
+}
+
+fn verdict<T>(outcome: Result<T, Error>) -> Result<Result<T, Error>, Interruption> {
+    match outcome {
+        Err(error) if error.code().is_none() => Err(Interruption::Failed(error)),
+        outcome => Ok(outcome),
+    }
+}
+
+async fn read_rows(
+    stream: RowStream,
+    kinds: &[Kind],
+    writer: &mut RowWriter<'_>,
+) -> Result<Result<(), Error>, Interruption> {
+    let mut stream = pin!(stream);
+    let mut scratch = Vec::new();
+    let mut skipped = 0;
+    loop {
+        let row = match verdict(stream.try_next().await)? {
+            Ok(Some(row)) => row,
+            outcome => return Ok(outcome.map(drop)),
+        };
+        if !write_row(&row, kinds, writer, &mut scratch).map_err(Interruption::Failed)? {
+            skipped += row.raw_size_bytes();
+            if skipped > MOST_BYTES_TO_SKIP {
+                return Err(Interruption::TooMuchLeft);
+            }
+        }
+    }
+}
+
+/// Says whether the row was kept.
+fn write_row(row: &Row, kinds: &[Kind], writer: &mut RowWriter<'_>, scratch: &mut Vec<u8>) -> Result<bool, Error> {
+    if !writer.begin_row() {
+        return Ok(false);
+    }
+    for (index, kind) in kinds.iter().enumerate() {
+        let cell = match kind {
+            Kind::Boolean => row.try_get::<_, Option<bool>>(index)?.map(Cell::Boolean),
+            Kind::Integer => row.try_get::<_, Option<i64>>(index)?.map(Cell::Integer),
+            _ => row.try_get::<_, Option<&str>>(index)?.map(|text| kind.cell(text, scratch)),
+        };
+        writer.cell(cell.unwrap_or(Cell::Null));
+    }
+    Ok(writer.end_row())
+}
+
+/// A row can be larger on the wire than in the answer: JSON loses its indentation, and masked values are not shown.
+fn largest_row(plan: &Plan) -> usize {
+    let byte_limit = plan.limits.byte_limit as usize;
+    let masked = plan.columns.iter().filter(|column| column.mask.is_some()).count();
+    byte_limit + (3 * byte_limit).clamp(64 << 10, 1 << 20) + masked * size_of::<char>() * (LONGEST_MASKED + 1)
+}
