@@ -1,0 +1,1 @@
+"""The side-by-side benchmark. Run it with scripts/bench."""
