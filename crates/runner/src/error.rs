@@ -10,6 +10,8 @@ pub enum RunError {
     /// A table, column, function or privilege that the question needs is gone.
     SchemaChanged,
     RowsHidden(HiddenTable),
+    /// The query prepares, but trying again cannot help. Worded for an admin.
+    NeedsRepair(&'static str),
     /// An argument did not suit the database.
     BadValue,
     Failed,
@@ -28,7 +30,7 @@ impl RunError {
             Self::Unreachable(_) | Self::Failed => {
                 Code::Unavailable.because("The lookup could not be made just now. Try again in a moment.")
             }
-            Self::SchemaChanged | Self::RowsHidden(_) => Code::Unavailable.because(
+            Self::SchemaChanged | Self::RowsHidden(_) | Self::NeedsRepair(_) => Code::Unavailable.because(
                 "This lookup is out of service until an administrator repairs it. Tell the caller that you cannot \
                  check this at the moment.",
             ),
@@ -42,12 +44,14 @@ impl RunError {
             Self::Unreachable(problem) => problem.clone(),
             Self::SchemaChanged => Code::QueryRefused.because(
                 "The query no longer fits the database: a table, column or function that it uses has gone or \
-                 changed, or the login may no longer use it. Resync the connection, then edit the question.",
+                 changed, or the login may no longer use it. Resync the connection, then edit the question. If \
+                 nothing has changed, look for an error inside a function that it calls.",
             ),
             Self::RowsHidden(HiddenTable { table, fix }) => Code::Unavailable.because(format!(
                 "Row-level security hides every row of {table} from this login. The table's owner can allow \
                  reading with: {fix}"
             )),
+            Self::NeedsRepair(cause) => Code::Unavailable.because(*cause),
             Self::BadValue => Problem::invalid(
                 "The database could not work with a value: an argument does not suit its column, or the query met \
                  a failed conversion, an overflow or a division by zero.",

@@ -67,6 +67,7 @@ impl Fault {
             Self::Refused(_) => RunError::SchemaChanged,
             _ if self.is_misfit() => RunError::SchemaChanged,
             _ if self.code().starts_with("22") => RunError::BadValue,
+            _ if let Some(cause) = lasting_cause(self.code()) => RunError::NeedsRepair(cause),
             Self::Garbled | Self::Server { .. } => {
                 tracing::warn!("A query failed on its database{}.", sqlstate_note(self.code()));
                 RunError::Failed
@@ -100,6 +101,22 @@ impl Fault {
     }
 }
 
+/// Faults that preparing a query does not show.
+fn lasting_cause(code: &str) -> Option<&'static str> {
+    Some(match code {
+        "21000" => "A subquery that is used as one value gave several rows. Use IN, an aggregate or LIMIT 1.",
+        "25006" => {
+            "A function that the query calls tried to write, if only to a temporary table. Questions run read-only, \
+             so use a function that only reads."
+        }
+        "55000" => {
+            "Something that the query reads is not ready. If it is a materialized view, fill it with REFRESH \
+             MATERIALIZED VIEW."
+        }
+        _ => return None,
+    })
+}
+
 fn query_cause(code: &str) -> Option<&'static str> {
     Some(match code {
         "42P01" => "it names a table, view or alias that does not exist, or is not on the search path",
@@ -123,4 +140,20 @@ fn query_cause(code: &str) -> Option<&'static str> {
             _ => return None,
         },
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_fault_that_may_pass_tells_the_model_to_try_again() {
+        let error = |code: &str| Fault::Server { code: code.to_owned(), place: String::new() }.for_run();
+        for (code, cause) in [("21000", "several rows"), ("25006", "tried to write"), ("55000", "REFRESH")] {
+            assert!(error(code).for_model().detail.contains("out of service"), "{code}");
+            assert!(error(code).for_admin().detail.contains(cause), "{code}");
+        }
+        let out_of_memory = error("53200");
+        assert!(out_of_memory.for_model().detail.contains("Try again"));
+    }
 }
