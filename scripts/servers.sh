@@ -3,14 +3,15 @@
 #
 #   source scripts/servers.sh
 #   start_postgres [-c setting=value]...   # exports TEST_POSTGRES_URL, TEST_POSTGRES_PORT, TEST_POSTGRES_CA
+#   start_pooler                           # in front of that PostgreSQL; exports TEST_POSTGRES_POOLER_PORT
 #   start_kms                              # exports TEST_KMS_ENDPOINT
 #
-# Each installs what it needs. Both stop, and their files go, when the sourcing shell exits.
+# Each installs what it needs. All stop, and their files go, when the sourcing shell exits.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 VENV=$ROOT/target/venv
 servers_dir=
-kms_pid=
+server_pids=()
 
 fail() {
     echo "$*" >&2
@@ -50,6 +51,15 @@ use_python_tools() {
 free_port() {
     require python3 python3
     python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
+}
+
+# Repeats a command until it succeeds, for two minutes at most.
+wait_until() {
+    local deadline=$((SECONDS + 120))
+    until "$@"; do
+        ((SECONDS < deadline)) || return 1
+        sleep 0.2
+    done
 }
 
 make_servers_dir() {
@@ -116,6 +126,36 @@ start_postgres() {
     export TEST_POSTGRES_PORT=$port TEST_POSTGRES_CA=$dir/ca.crt
 }
 
+# PgBouncer in transaction mode, in plain text. It admits every login and database of the server behind it.
+start_pooler() {
+    export PATH=$PATH:/usr/sbin
+    require pgbouncer pgbouncer
+
+    local dir=$servers_dir/postgres port user=()
+    port=$(free_port)
+    (umask 077 && echo "\"postgres\" \"$(cat "$dir/password")\"" >"$dir/pooler.users")
+    cat >"$dir/pooler.ini" <<EOF
+[databases]
+* = host=127.0.0.1 port=$TEST_POSTGRES_PORT auth_user=postgres
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = $port
+unix_socket_dir =
+pool_mode = transaction
+auth_type = scram-sha-256
+auth_file = $dir/pooler.users
+EOF
+    if ((EUID == 0)); then
+        chown nobody "$dir"/pooler.*
+        user=(--user nobody)
+    fi
+    pgbouncer "${user[@]}" "$dir/pooler.ini" >"$servers_dir/pooler.log" 2>&1 &
+    server_pids+=($!)
+    wait_until pg_isready --quiet --host 127.0.0.1 --port "$port" --username postgres ||
+        fail "PgBouncer did not start: $(cat "$servers_dir/pooler.log")"
+    export TEST_POSTGRES_POOLER_PORT=$port
+}
+
 # moto stands in for AWS KMS. The AWS_* settings keep every client started from this shell away from real AWS.
 start_kms() {
     require curl curl
@@ -130,9 +170,9 @@ start_kms() {
     export AWS_ACCESS_KEY_ID=testing AWS_SECRET_ACCESS_KEY=testing
 
     moto_server --host 127.0.0.1 --port "$port" >"$servers_dir/kms.log" 2>&1 &
-    kms_pid=$!
-    curl --silent --fail --noproxy '*' --output /dev/null --retry 120 --retry-delay 1 --retry-connrefused \
-        "$TEST_KMS_ENDPOINT/moto-api/" || fail "moto did not start: $(cat "$servers_dir/kms.log")"
+    server_pids+=($!)
+    wait_until curl --silent --fail --noproxy '*' --output /dev/null "$TEST_KMS_ENDPOINT/moto-api/" ||
+        fail "moto did not start: $(cat "$servers_dir/kms.log")"
 }
 
 # Lines that point another shell at the running servers.
@@ -145,10 +185,10 @@ print_exports() {
 }
 
 stop_servers() {
-    if [[ -n $kms_pid ]]; then kill "$kms_pid" 2>/dev/null || true; fi
+    if ((${#server_pids[@]})); then kill "${server_pids[@]}" 2>/dev/null || true; fi
     if [[ -f $servers_dir/postgres/data/postmaster.pid ]]; then
         as_postgres_user "$postgres_bin/pg_ctl" stop --pgdata "$servers_dir/postgres/data" --mode immediate --silent || true
     fi
     if [[ -n $servers_dir ]]; then rm -rf "$servers_dir"; fi
-    servers_dir='' kms_pid=''
+    servers_dir='' server_pids=()
 }
