@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use askgate_calls::{Gateway, Tenant};
 use askgate_domain::Result;
+use askgate_domain::scrub::without_credentials;
 use askgate_store::{Change, Event};
 use serde_json::Value;
 
@@ -25,7 +26,8 @@ impl Admin {
     }
 
     pub(crate) async fn log(&self, change: &Change, action: &str, object_id: &str, details: Value) -> Result<()> {
-        let request_id = self.request_id.as_deref();
+        let request_id = self.request_id.as_deref().map(without_credentials);
+        let request_id = request_id.as_deref();
         change.log(Event { actor_id: &self.actor_id, request_id, action, object_id, details }).await
     }
 }

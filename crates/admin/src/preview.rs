@@ -1,7 +1,6 @@
 //! Running a question's latest revision for an admin, exactly as an agent would get it.
 
-use askgate_calls::{Answer, Runnable, audited_arguments};
-use askgate_domain::scrub::KnownValue;
+use askgate_calls::{Answer, Redaction, Runnable};
 use askgate_domain::{Attributes, Caller, QuestionId, Result, read_arguments};
 use askgate_store::{Connection, Question};
 use serde::Deserialize;
@@ -35,12 +34,11 @@ impl Admin {
         let rows = rows.map_err(|error| error.for_admin())?;
 
         let scrubber = self.tenant.scrubber().await?;
-        let scrubber =
-            scrubber.with(rows.masked_values.iter().filter_map(|value| KnownValue::masked(scrubber.key(), value)));
+        let redaction = Redaction::new(&scrubber, &[], Some(&runnable), Some(&arguments), Some(&rows));
         let details = json!({
             "name": question.name,
             "revision": revision.number,
-            "arguments": audited_arguments(&arguments, Some(&runnable), &scrubber),
+            "arguments": redaction.arguments(true),
             "row_count": rows.count,
         });
         let record = store.write().await?;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use askgate_calls::{StoredTurn, Vault};
+use askgate_domain::scrub::Scrubber;
 use askgate_domain::{AgentId, Caller, ConversationId, KeyId, Result, Timestamp};
 use askgate_store::{
     AuditFilter, AuditedCall, ChangeFilter, ChangeRecord, Conversation, ConversationFilter, Page, PageRequest,
@@ -37,8 +38,10 @@ pub struct ConversationSummary {
 }
 
 impl ConversationSummary {
-    fn open(vault: &Vault, conversation: Conversation) -> Result<Self> {
-        let caller = vault.open_caller(&conversation)?;
+    /// The sealed caller stays exact, for binding. What is shown is scrubbed.
+    fn open(vault: &Vault, scrubber: &Scrubber, conversation: Conversation) -> Result<Self> {
+        let mut caller = vault.open_caller(&conversation)?;
+        caller.verified.values_mut().chain(caller.claimed.values_mut()).for_each(|value| scrubber.json(value));
         let Conversation {
             id,
             agent_id,
@@ -85,12 +88,12 @@ pub struct ChangeView {
 impl Admin {
     pub async fn conversation(&self, id: &ConversationId) -> Result<ConversationView> {
         let conversation = self.tenant.store.get::<Conversation>(id).await?;
-        let vault = self.tenant.vault().await?;
+        let (vault, scrubber) = (self.tenant.vault().await?, self.tenant.scrubber().await?);
         let mut turns = Vec::new();
         for (_, sealed) in self.tenant.store.sealed_turns(id, None).await? {
             turns.extend(vault.open_turns(id, &sealed)?);
         }
-        Ok(ConversationView { summary: ConversationSummary::open(vault, conversation)?, turns })
+        Ok(ConversationView { summary: ConversationSummary::open(vault, &scrubber, conversation)?, turns })
     }
 
     pub async fn conversations(
@@ -98,23 +101,24 @@ impl Admin {
         query: ConversationQuery,
         request: &PageRequest,
     ) -> Result<Page<ConversationSummary>> {
-        let vault = self.tenant.vault().await?;
+        let (vault, scrubber) = (self.tenant.vault().await?, self.tenant.scrubber().await?);
         let caller_digest = query.caller.map(|value| vault.caller_digest(&value));
         let page = self
             .tenant
             .store
             .conversations(&ConversationFilter { agent_id: query.agent_id, caller_digest }, request)
             .await?;
-        page.try_map(|conversation| ConversationSummary::open(vault, conversation))
+        page.try_map(|conversation| ConversationSummary::open(vault, &scrubber, conversation))
     }
 
     pub async fn audit(&self, filter: &AuditFilter, request: &PageRequest) -> Result<Page<AuditView>> {
-        let vault = self.tenant.vault().await?;
+        let (vault, scrubber) = (self.tenant.vault().await?, self.tenant.scrubber().await?);
         let page = self.tenant.store.audited_calls(filter, request).await?;
         let ids = page.items.iter().map(|call| call.conversation_id.clone());
         let mut callers = HashMap::new();
         for conversation in self.tenant.store.find_each::<Conversation>(ids).await? {
-            callers.insert(conversation.id.clone(), vault.open_caller(&conversation)?);
+            let summary = ConversationSummary::open(vault, &scrubber, conversation)?;
+            callers.insert(summary.id, summary.caller);
         }
         Ok(page.map(|call| AuditView { caller: callers.get(&call.conversation_id).cloned().unwrap_or_default(), call }))
     }

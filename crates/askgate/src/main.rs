@@ -34,7 +34,11 @@ async fn run(command: Command) -> Result<()> {
         Command::Serve(options) => serve::start(&options, DATA_DIR).await?.run().await,
         Command::Demo(options) => demo::run(options).await,
         Command::Workspace(WorkspaceCommand::Create { name, owner, store }) => {
-            let workspace = askgate_admin::create_workspace(&store.open(DATA_DIR).await?, &name, &owner).await?;
+            let store = store.open(DATA_DIR).await?;
+            if store.key_check().await?.is_none() {
+                tracing::info!("no service has run on this store yet; give `serve` the same --data-dir or --store-url");
+            }
+            let workspace = askgate_admin::create_workspace(&store, &name, &owner).await?;
             println!(
                 "{:#}",
                 serde_json::json!({ "workspace_id": workspace.id, "api_key": workspace.api_key.expose() })

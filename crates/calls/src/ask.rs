@@ -1,18 +1,18 @@
 //! The one call path. Every interface ends here, and every call that enters leaves an audit record.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
 use askgate_domain::scrub::KnownValue;
 use askgate_domain::{Arguments, Budgets, Code, Problem, Result, read_arguments};
 use askgate_runner::{Rows, RunError};
-use askgate_store::{CallRecord, Entry, Verdict};
+use askgate_store::{CallRecord, Entry, Question, Verdict};
 use serde_json::Value;
+use serde_json::value::to_raw_value;
 
 use crate::access::{Access, Approved};
-use crate::session::{budget_exhausted, unauthenticated};
-use crate::{Answer, Gateway, Session, Tenant, audited_arguments};
+use crate::session::{Reservation, budget_exhausted, unauthenticated};
+use crate::{Answer, Gateway, Redaction, Runnable, Session, Tenant};
 
 /// How often a call is held back for a newer access version. After that its snapshot is still newer than the call
 /// itself, which is all that revocation needs, and a stream of changes cannot starve it.
@@ -39,7 +39,9 @@ impl Gateway {
             request_id: asked.request_id,
             started,
             admitted: false,
+            reservation: None,
             charge: None,
+            withdrawn: None,
             ran: None,
             known_masked: Vec::new(),
             submitted: false,
@@ -47,14 +49,21 @@ impl Gateway {
         let mut checks_left = VERSION_CHECKS;
         loop {
             let failure = call.attempt().await.err();
-            let entry = call.entry(failure.as_ref().map(|problem| problem.code), checks_left > 0);
+            let code = failure.as_ref().map(|problem| problem.code);
             call.submitted = true;
-            match self.commit.submit(entry).await? {
+            if code == Some(Code::Unauthenticated) && !session.note_dead_token() {
+                return Err(unauthenticated());
+            }
+            match self.commit.submit(call.entry(code, checks_left > 0)).await? {
                 Verdict::Recorded { call_count, row_count } => {
+                    call.spend();
                     session.note_counts(call_count, row_count);
                     return failure.map_or_else(|| call.answer(), Err);
                 }
-                Verdict::Closed => return Err(unauthenticated()),
+                Verdict::Closed => {
+                    session.note_dead_token();
+                    return Err(unauthenticated());
+                }
                 Verdict::OverBudget => return Err(budget_exhausted()),
                 Verdict::Stale { access_version } => {
                     call.submitted = false;
@@ -76,10 +85,12 @@ struct Call<'a> {
     request_id: &'a str,
     started: Instant,
     admitted: bool,
+    reservation: Option<Reservation<'a>>,
     /// Set once the call reaches the database.
     charge: Option<Budgets>,
     /// Kept, so that authorising again does not run an unchanged question twice.
     ran: Option<(Arc<Approved>, Result<Rows>)>,
+    withdrawn: Option<Box<Runnable>>,
     known_masked: Vec<KnownValue>,
     submitted: bool,
 }
@@ -91,8 +102,14 @@ impl Call<'_> {
         let earlier = self.ran.take();
         self.charge = None;
 
+        if access.approved(self.name).is_none() {
+            self.withdrawn = Box::pin(self.find_withdrawn()).await?;
+        }
+        if !self.session.looks_open() {
+            Box::pin(self.gateway.catalogue(self.session)).await?;
+        }
         let agent = access.agent_behind(&self.session.source)?;
-        if agent.has_masks {
+        if agent.has_masks || self.withdrawn.is_some() {
             self.known_masked = Box::pin(self.tenant.store.masked_values(&self.session.source.conversation_id)).await?;
         }
         if !agent.record.databases_enabled {
@@ -106,7 +123,8 @@ impl Call<'_> {
             .approved(self.name)
             .filter(|question| agent.is_offered(question))
             .ok_or_else(|| Code::NotFound.because("There is no such question. Use one of those in the catalogue."))?;
-        let rows_left = self.session.rows_left(&agent.record.budgets)?;
+        self.reservation = None;
+        let rows_left = self.reservation.insert(self.session.reserve(&agent.record.budgets)?).rows_left;
         let runnable = question.runnable().map_err(|_| RunError::Failed.for_model())?;
         let values = runnable.signature.bind(self.arguments.as_ref().map_err(Clone::clone)?, &self.session.caller)?;
 
@@ -134,6 +152,13 @@ impl Call<'_> {
         error.for_model()
     }
 
+    /// A call that never reached the database gives its place in the budget back.
+    fn spend(&mut self) {
+        if let Some(reservation) = self.reservation.take().filter(|_| self.charge.is_some()) {
+            reservation.keep();
+        }
+    }
+
     fn rows(&self) -> Option<&Rows> {
         self.ran.as_ref().and_then(|(_, rows)| rows.as_ref().ok())
     }
@@ -144,17 +169,10 @@ impl Call<'_> {
 
     fn entry(&self, failure: Option<Code>, check_version: bool) -> Entry {
         let rows = self.rows().filter(|_| failure.is_none());
-        let masked = self.newly_masked(rows);
-        let widened;
-        let scrubber = if masked.is_empty() && self.known_masked.is_empty() {
-            &self.access.scrubber
-        } else {
-            widened = self.access.scrubber.with(self.known_masked.iter().chain(&masked).cloned());
-            &widened
-        };
         let question = self.access.approved(self.name);
-        let runnable = question.and_then(|question| question.runnable().ok());
-        let arguments = self.arguments.as_ref().ok().map(|arguments| audited_arguments(arguments, runnable, scrubber));
+        let runnable = question.and_then(|question| question.runnable().ok()).or(self.withdrawn.as_deref());
+        let redaction =
+            Redaction::new(&self.access.scrubber, &self.known_masked, runnable, self.arguments.as_ref().ok(), rows);
         let question_id = self.access.question_ids.get(self.name).cloned();
         Entry {
             source: self.session.source.clone(),
@@ -162,29 +180,26 @@ impl Call<'_> {
             charge: self.charge,
             failure,
             record: CallRecord {
-                question: match question_id {
-                    Some(_) => self.name.to_owned(),
-                    None => scrubber.text(self.name).chars().take(128).collect(),
-                },
+                question: if question_id.is_some() { self.name.to_owned() } else { redaction.label(self.name) },
                 revision: question.map(|question| question.revision.number),
-                arguments: serde_json::value::to_raw_value(&arguments).unwrap_or_default(),
+                arguments: to_raw_value(&redaction.arguments(self.charge.is_some())).unwrap_or_default(),
                 row_count: rows.map_or(0, |rows| rows.count),
                 duration_ms: self.started.elapsed().as_micros().div_ceil(1000) as u32,
-                request_id: scrubber.text(self.request_id).into_owned(),
+                request_id: redaction.label(self.request_id),
             },
             question_id,
-            masked,
+            masked: redaction.newly_masked,
         }
     }
 
-    fn newly_masked(&self, rows: Option<&Rows>) -> Vec<KnownValue> {
-        let values = rows.iter().flat_map(|rows| &rows.masked_values);
-        let mut new: BTreeSet<_> =
-            values.filter_map(|value| KnownValue::masked(self.access.scrubber.key(), value)).collect();
-        for known in &self.known_masked {
-            new.remove(known);
-        }
-        new.into_iter().collect()
+    /// A question that is not approved still has masks, and the audit record of its refusal must respect them.
+    async fn find_withdrawn(&self) -> Result<Option<Box<Runnable>>> {
+        let Some(id) = self.access.question_ids.get(self.name) else { return Ok(None) };
+        let Some(question) = self.tenant.store.find::<Question>(id).await? else { return Ok(None) };
+        let revision = self.tenant.store.revision(id, question.revision).await?;
+        let connection = self.access.connections.iter().find(|connection| connection.id == question.connection_id);
+        let Some(connection) = connection.filter(|_| !revision.definition.masks.is_empty()) else { return Ok(None) };
+        Ok(Runnable::new(self.tenant.vault().await?, connection.location.engine, &revision).ok().map(Box::new))
     }
 }
 
@@ -192,6 +207,7 @@ impl Call<'_> {
 impl Drop for Call<'_> {
     fn drop(&mut self) {
         if !self.submitted {
+            self.spend();
             drop(self.gateway.commit.submit(self.entry(Some(Code::Cancelled), false)));
         }
     }

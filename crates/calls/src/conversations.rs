@@ -126,11 +126,14 @@ impl AgentKey {
     /// The token stops working, and the last turns are stored, in one step.
     pub async fn end(&self, id: &ConversationId, last: NewTurns) -> Result<ConversationState> {
         let last = self.scrub(id, last, None).await?;
-        self.amend(id, async |change, conversation| {
+        let tokens = self.tenant.store.token_hashes(id).await?;
+        let end = async |change: &Change, conversation: &mut Conversation| {
             conversation.ended_at.get_or_insert_with(Timestamp::now);
             last.save(change, conversation).await
-        })
-        .await
+        };
+        let ended = self.amend(id, end).await?;
+        tokens.iter().for_each(|token| self.gateway.sessions.invalidate(token));
+        Ok(ended)
     }
 
     pub(crate) async fn amend(

@@ -3,12 +3,12 @@
 mod access;
 mod answer;
 mod ask;
-mod audited_arguments;
 mod catalogue;
 mod conversations;
 mod gateway;
 mod lease;
 mod once;
+mod redaction;
 mod runnable;
 mod session;
 mod tenant;
@@ -17,11 +17,11 @@ mod vault;
 
 pub use answer::Answer;
 pub use ask::Asked;
-pub use audited_arguments::audited_arguments;
 pub use catalogue::{Catalogue, CatalogueConnection, CatalogueQuestion};
 pub use conversations::{AgentKey, ConversationState, NewConversation, Renewal, StartedConversation};
 pub use gateway::{Gateway, Settings};
 pub use once::{Attempt, Repeatable};
+pub use redaction::Redaction;
 pub use runnable::Runnable;
 pub use session::{Session, unauthenticated};
 pub use tenant::Tenant;

@@ -3,18 +3,45 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
-use askgate_domain::{Budgets, Caller, Code, Problem, Result, TokenHash};
+use askgate_domain::{Budgets, Caller, Code, Problem, Result, Timestamp, TokenHash};
 use askgate_store::{CallSource, Conversation};
+use parking_lot::Mutex;
 
 use crate::{Catalogue, Gateway};
+
+/// After this many, a dead token's calls are refused with no record, so that its holder cannot fill the store.
+const AUDITED_DEAD_CALLS: i64 = 100;
 
 /// Holding one proves only that the token was once issued. Whether it still works is settled on each use.
 pub struct Session {
     pub(crate) source: Arc<CallSource>,
     pub(crate) caller: Caller,
-    // What this node last heard; the store has the true counts.
+    // The rest is what this node last heard, which spares the database hopeless calls. The store has the truth.
+    open_until: Mutex<Option<Timestamp>>,
+    dead_calls: AtomicI64,
+    /// Counts calls in flight too.
     call_count: AtomicI64,
     row_count: AtomicI64,
+}
+
+/// A place in the conversation's budget of calls, given back unless it is kept.
+pub(crate) struct Reservation<'a> {
+    call_count: Option<&'a AtomicI64>,
+    pub rows_left: u32,
+}
+
+impl Reservation<'_> {
+    pub fn keep(mut self) {
+        self.call_count = None;
+    }
+}
+
+impl Drop for Reservation<'_> {
+    fn drop(&mut self) {
+        if let Some(call_count) = self.call_count {
+            call_count.fetch_sub(1, Relaxed);
+        }
+    }
 }
 
 pub fn unauthenticated() -> Problem {
@@ -28,21 +55,33 @@ pub(crate) fn budget_exhausted() -> Problem {
 
 impl Session {
     pub(crate) fn new(conversation: Conversation, caller: Caller) -> Self {
-        let Conversation { workspace_id, id, agent_id, key_id, call_count, row_count, .. } = conversation;
+        let Conversation { workspace_id, id, agent_id, key_id, expires_at, ended_at, call_count, row_count, .. } =
+            conversation;
         Self {
             source: Arc::new(CallSource { workspace_id, conversation_id: id, agent_id, key_id }),
             caller,
+            open_until: Mutex::new(ended_at.is_none().then_some(expires_at)),
+            dead_calls: 0.into(),
             call_count: call_count.into(),
             row_count: row_count.into(),
         }
     }
 
-    pub(crate) fn rows_left(&self, budgets: &Budgets) -> Result<u32> {
+    pub(crate) fn looks_open(&self) -> bool {
+        self.open_until.lock().is_some_and(|until| !until.has_passed())
+    }
+
+    /// Says whether the refusal is still worth an audit record.
+    pub(crate) fn note_dead_token(&self) -> bool {
+        *self.open_until.lock() = None;
+        self.dead_calls.fetch_add(1, Relaxed) < AUDITED_DEAD_CALLS
+    }
+
+    pub(crate) fn reserve(&self, budgets: &Budgets) -> Result<Reservation<'_>> {
         let rows_left = budgets.rows_per_conversation - self.row_count.load(Relaxed);
-        if rows_left <= 0 || self.call_count.load(Relaxed) >= budgets.calls_per_conversation {
-            return Err(budget_exhausted());
-        }
-        Ok(u32::try_from(rows_left).unwrap_or(u32::MAX))
+        let one_more = |count: i64| (rows_left > 0 && count < budgets.calls_per_conversation).then_some(count + 1);
+        self.call_count.fetch_update(Relaxed, Relaxed, one_more).map_err(|_| budget_exhausted())?;
+        Ok(Reservation { call_count: Some(&self.call_count), rows_left: u32::try_from(rows_left).unwrap_or(u32::MAX) })
     }
 
     pub(crate) fn note_counts(&self, call_count: i64, row_count: i64) {
@@ -74,6 +113,8 @@ impl Gateway {
         let standing = tenant.store.standing(&session.source.conversation_id).await?;
         let standing = standing.filter(|standing| standing.is_open()).ok_or_else(unauthenticated)?;
         let access = tenant.access_at_least(standing.access_version).await?;
-        Ok(access.catalogue(access.agent_behind(&session.source)?))
+        let agent = access.agent_behind(&session.source)?;
+        *session.open_until.lock() = Some(standing.expires_at);
+        Ok(access.catalogue(agent))
     }
 }

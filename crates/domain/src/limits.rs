@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::scrub::{CONNECTION_STRING, without_credentials};
 use crate::{Problem, Result};
 
 /// The bounds of one call to a question.
@@ -77,8 +78,17 @@ pub fn check_text(field: &str, text: &str, length: RangeInclusive<usize>) -> Res
     if text.contains('\0') {
         return Err(Problem::invalid(format!("`{field}` must not hold a NUL character.")));
     }
-    if length.contains(&text.trim().chars().count()) {
-        return Ok(());
+    if !length.contains(&text.trim().chars().count()) {
+        return Err(Problem::invalid(format!(
+            "`{field}` must be {} to {} characters long.",
+            length.start(),
+            length.end()
+        )));
     }
-    Err(Problem::invalid(format!("`{field}` must be {} to {} characters long.", length.start(), length.end())))
+    if without_credentials(text).contains(CONNECTION_STRING) {
+        return Err(Problem::invalid(format!(
+            "`{field}` is shown to others, so it must not hold a connection string."
+        )));
+    }
+    Ok(())
 }

@@ -42,3 +42,9 @@ impl TokenHash {
         self.0.to_vec()
     }
 }
+
+impl From<[u8; 32]> for TokenHash {
+    fn from(stored: [u8; 32]) -> Self {
+        Self(stored)
+    }
+}

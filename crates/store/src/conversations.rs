@@ -2,8 +2,11 @@
 
 use askgate_domain::scrub::KnownValue;
 use askgate_domain::{AgentId, ConversationId, Problem, Result, Timestamp, TokenHash};
-use sea_orm::sea_query::{Expr, ExprTrait, Query};
-use sea_orm::{ColumnTrait, FromQueryResult, Order, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select};
+use sea_orm::sea_query::{Expr, ExprTrait, OnConflict, Query};
+use sea_orm::{
+    ColumnTrait, EntityTrait, FromQueryResult, IntoActiveModel, Order, QueryFilter, QueryOrder, QuerySelect,
+    QueryTrait, Select,
+};
 
 use crate::entities::{ConversationToken, MaskedValues, Turns, conversations, turns, workspaces};
 use crate::error::OrProblem;
@@ -19,7 +22,7 @@ pub struct ConversationFilter {
 #[derive(Clone, Debug, FromQueryResult)]
 pub struct Standing {
     pub(crate) id: ConversationId,
-    expires_at: Timestamp,
+    pub expires_at: Timestamp,
     ended_at: Option<Timestamp>,
     pub call_count: i64,
     pub row_count: i64,
@@ -66,10 +69,19 @@ impl Workspace {
         Standing::select(select).into_model().one(&self.db()).await.or_problem()
     }
 
-    /// The transcript's sealed parts, in order.
-    pub async fn sealed_turns(&self, id: &ConversationId) -> Result<Vec<Vec<u8>>> {
-        let select = self.select::<Turns>().filter(Turns::ID.eq(id.clone())).order_by_asc(turns::Column::Position);
-        Ok(select.all(&self.db()).await.or_problem()?.into_iter().map(|part| part.sealed_turns).collect())
+    /// The transcript's sealed parts with their positions, in order: the `last` few, or all.
+    pub async fn sealed_turns(&self, id: &ConversationId, last: Option<u64>) -> Result<Vec<(i64, Vec<u8>)>> {
+        let select = self.select::<Turns>().filter(Turns::ID.eq(id.clone())).order_by_desc(turns::Column::Position);
+        let parts = select.limit(last).all(&self.db()).await.or_problem()?;
+        Ok(parts.into_iter().rev().map(|part| (part.position, part.sealed_turns)).collect())
+    }
+
+    pub async fn token_hashes(&self, id: &ConversationId) -> Result<Vec<TokenHash>> {
+        let tokens = self.find_each::<ConversationToken>([id.clone()]).await?;
+        Ok(tokens
+            .into_iter()
+            .filter_map(|token| <[u8; 32]>::try_from(token.token_hash).ok().map(TokenHash::from))
+            .collect())
     }
 
     pub async fn masked_values(&self, id: &ConversationId) -> Result<Vec<KnownValue>> {
@@ -94,7 +106,13 @@ impl Change {
         self.insert(ConversationToken { token_hash: hash.to_vec(), workspace_id, conversation_id: id.clone() }).await
     }
 
-    pub async fn add_turns(&self, id: &ConversationId, position: i64, sealed_turns: Vec<u8>) -> Result<()> {
-        self.insert(Turns { conversation_id: id.clone(), position, workspace_id: self.id.clone(), sealed_turns }).await
+    /// Adds a part of the transcript, or replaces the one at that position.
+    pub async fn put_turns(&self, id: &ConversationId, position: i64, sealed_turns: Vec<u8>) -> Result<()> {
+        use turns::Column::{ConversationId, Position, SealedTurns};
+        let part = Turns { conversation_id: id.clone(), position, workspace_id: self.id.clone(), sealed_turns };
+        let replace = OnConflict::columns([ConversationId, Position]).update_column(SealedTurns).to_owned();
+        let insert = turns::Entity::insert(part.into_active_model()).on_conflict(replace);
+        insert.exec_without_returning(&self.db()).await.or_problem()?;
+        Ok(())
     }
 }

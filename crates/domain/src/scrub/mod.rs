@@ -117,6 +117,13 @@ impl Scrubber {
     }
 }
 
+/// Removes what can be told by its shape alone: connection strings, tokens and API keys.
+pub fn without_credentials(text: &str) -> Cow<'_, str> {
+    let mut findings = Vec::new();
+    shapes::find(text, &mut findings);
+    replace(text, findings)
+}
+
 /// Findings that overlap become one, under the label of the first and longest.
 fn replace(text: &str, mut findings: Vec<Finding>) -> Cow<'_, str> {
     if findings.is_empty() {
