@@ -1,0 +1,162 @@
+//! Every operation in the OpenAPI document, tried by everyone who should be turned away. A new route joins these
+//! tests by being documented, and fails them until its path and body can be filled.
+
+use crate::support::*;
+
+const PUBLIC: [&str; 3] = ["/healthz", "/readyz", "/openapi.json"];
+const SCHEMES: [&str; 3] = ["admin_key", "agent_key", "conversation_token"];
+
+#[derive(Debug)]
+struct Operation {
+    method: String,
+    template: String,
+    schemes: Vec<String>,
+}
+
+fn protected_operations(node: &Node) -> Vec<Operation> {
+    let document = node.anonymous().get("/openapi.json").ok();
+    let mut operations = Vec::new();
+    for (template, item) in document["paths"].as_object().unwrap() {
+        for (method, operation) in item.as_object().unwrap().iter().filter(|(_, value)| value["responses"].is_object())
+        {
+            let requirements = operation["security"].as_array().into_iter().flatten();
+            let schemes: Vec<String> = requirements.flat_map(|one| one.as_object().unwrap().keys().cloned()).collect();
+            assert_eq!(schemes.is_empty(), PUBLIC.contains(&template.as_str()), "who may {method} {template}?");
+            assert!(schemes.iter().all(|scheme| SCHEMES.contains(&scheme.as_str())), "no credential for {schemes:?}");
+            if !schemes.is_empty() {
+                operations.push(Operation { method: method.to_uppercase(), template: template.clone(), schemes });
+            }
+        }
+    }
+    assert!(operations.len() >= 30, "{operations:?}");
+    operations
+}
+
+/// One of each kind of object in a workspace, with one of each kind of credential.
+struct Tenant<'a> {
+    admin: &'a Admin,
+    connection: &'a Object,
+    question: Object,
+    agent: Agent,
+    conversation: Conversation,
+}
+
+impl<'a> Tenant<'a> {
+    fn new(admin: &'a Admin, connection: &'a Object) -> Self {
+        let question = admin.approved(connection, json!({"query": "SELECT 1 AS one"}));
+        let agent = admin.agent(json!({"connection_ids": [connection.id]}));
+        Self { admin, connection, question, conversation: agent.start(), agent }
+    }
+
+    fn credential(&self, scheme: &str) -> &Client {
+        match scheme {
+            "admin_key" => self.admin,
+            "agent_key" => &self.agent,
+            _ => &self.conversation,
+        }
+    }
+
+    /// What stands in a path after each of these segments.
+    fn names(&self) -> [(&str, &str); 6] {
+        [
+            ("connections", &self.connection.id),
+            ("questions", &self.question.id),
+            ("ask", self.question.body.text("name")),
+            ("agents", &self.agent.object.id),
+            ("keys", &self.agent.key.id),
+            ("conversations", &self.conversation.object.id),
+        ]
+    }
+
+    fn path(&self, operation: &Operation) -> String {
+        let segments: Vec<_> = operation.template.split('/').collect();
+        let fill = |pair: &[&str]| match self.names().iter().find(|(collection, _)| *collection == pair[0]) {
+            _ if !pair[1].starts_with('{') => format!("/{}", pair[1]),
+            Some((_, name)) => format!("/{name}"),
+            None => panic!("add a value for {} in {} to Tenant::names", pair[1], operation.template),
+        };
+        segments.windows(2).map(fill).collect()
+    }
+}
+
+impl Operation {
+    /// Sends a body that the owner of the objects in the path would succeed with.
+    #[track_caller]
+    fn send(&self, client: &Client, path: &str) -> Reply {
+        let body = match (self.method.as_str(), self.template.rsplit('/').next().unwrap()) {
+            ("GET" | "DELETE", _) => return client.send(&self.method, path, b""),
+            ("PATCH", _) => json!({"name": unique("renamed")}),
+            (_, "questions") => json!({"name": unique("q"), "title": "One", "query": "SELECT 1 AS one"}),
+            (_, "approve") => json!({"revision": 1, "accept_risks": true}),
+            (_, "turns") => json!({"turns": [{"role": "caller", "text": "Hello"}]}),
+            (_, "batch") => json!({"argument_sets": [{}]}),
+            (_, "mcp") => json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}),
+            _ => json!({}),
+        };
+        client.send(&self.method, path, body.to_string().as_bytes())
+    }
+}
+
+#[test]
+fn every_route_refuses_no_credential_a_made_up_one_and_each_wrong_kind() {
+    let world = World::new();
+    let tenant = Tenant::new(&world.admin, &world.connection);
+    let anonymous = world.node.anonymous();
+    let mut strangers =
+        vec![anonymous.clone(), anonymous.with_header("Authorization", "Basic YTpi"), anonymous.with_token("")];
+    for real in [&world.admin.key, tenant.agent.key.body.text("key"), tenant.conversation.object.body.text("token")] {
+        strangers.push(anonymous.with_token(&format!("{}00000000", &real[..real.len() - 8])));
+    }
+
+    each(protected_operations(&world.node), |operation| {
+        let path = tenant.path(&operation);
+        for stranger in &strangers {
+            let reply = operation.send(stranger, &path);
+            reply.unauthenticated();
+            assert_mentions(reply.header("www-authenticate"), &["Bearer"]);
+        }
+        for scheme in SCHEMES.iter().filter(|scheme| !operation.schemes.iter().any(|own| own == *scheme)) {
+            operation.send(tenant.credential(scheme), &path).problem(403, "forbidden");
+        }
+    });
+}
+
+#[test]
+fn promise_11_on_every_route_another_workspaces_object_looks_like_a_missing_one() {
+    let world = World::new();
+    let other = world.site.workspace(&world.node);
+    let other_connection = other.register(&world.shop.plain_url("reader"));
+    let outsider = Tenant::new(&other, &other_connection);
+    let mut operations = protected_operations(&world.node);
+    // Every other operation needs the connection.
+    operations
+        .sort_by_key(|operation| operation.method == "DELETE" && operation.template.starts_with("/v1/connections/"));
+
+    each(operations, |operation| {
+        let owner = Tenant::new(&world.admin, &world.connection);
+        owner.conversation.ask(owner.question.body.text("name"), json!({})).ok();
+        let (path, names) = (owner.path(&operation), owner.names().map(|(_, name)| name));
+        for scheme in &operation.schemes {
+            let reply = operation.send(outsider.credential(scheme), &path);
+            if path == operation.template {
+                assert_omits(&reply.text, &names);
+                continue;
+            }
+            let missing = names
+                .iter()
+                .fold(path.clone(), |path, name| path.replace(name, &format!("{}0000", &name[..name.len() - 4])));
+            assert_eq!(reply.not_found(), operation.send(outsider.credential(scheme), &missing).not_found());
+        }
+        if path != operation.template {
+            let reply = operation.send(owner.credential(&operation.schemes[0]), &path);
+            assert!((200..300).contains(&reply.status), "for the owner, {reply}");
+        }
+    });
+}
+
+#[test]
+fn the_served_document_is_the_one_that_the_command_prints() {
+    let site = Site::new();
+    let printed: Value = serde_json::from_slice(&site.binary().arg("openapi").output().unwrap().stdout).unwrap();
+    assert_eq!(site.serve().anonymous().get("/openapi.json").ok(), printed);
+}

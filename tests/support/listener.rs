@@ -1,0 +1,134 @@
+//! Loopback listeners that stand between Askgate and a server, or in its place, and record what they are sent.
+
+use std::io::{self, Read, Write};
+use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
+
+const ANY_PORT: (Ipv4Addr, u16) = (Ipv4Addr::LOCALHOST, 0);
+
+#[derive(Default)]
+struct State {
+    clients: Mutex<Vec<TcpStream>>,
+    received: Mutex<Vec<u8>>,
+    silent: AtomicBool,
+    down: AtomicBool,
+    dropped: AtomicBool,
+}
+
+pub struct Listener {
+    pub address: SocketAddr,
+    state: Arc<State>,
+}
+
+impl Listener {
+    /// Passes bytes to and from a server.
+    pub fn relay(server: SocketAddr) -> Self {
+        Self::relay_from(ANY_PORT, server)
+    }
+
+    pub fn relay_from(loopback: (Ipv4Addr, u16), server: SocketAddr) -> Self {
+        Self::start(loopback, move |client, state| {
+            let server = TcpStream::connect(server)?;
+            server.set_nodelay(true)?;
+            thread::scope(|scope| {
+                scope.spawn(|| state.pump(&server, &client, |_| ()));
+                state.pump(&client, &server, |bytes| state.record(bytes));
+            });
+            Ok(())
+        })
+    }
+
+    /// Answers the first thing that each client sends with `reply`, and hangs up on the second.
+    pub fn replying(reply: &'static [u8]) -> Self {
+        Self::start(ANY_PORT, move |mut client, state| {
+            let mut buffer = [0; 4096];
+            for reply in [reply, b""] {
+                let length = client.read(&mut buffer)?;
+                state.record(&buffer[..length]);
+                client.write_all(reply)?;
+            }
+            client.shutdown(Shutdown::Both)
+        })
+    }
+
+    fn start(
+        loopback: (Ipv4Addr, u16),
+        serve: impl Fn(TcpStream, &State) -> io::Result<()> + Copy + Send + 'static,
+    ) -> Self {
+        assert!(loopback.0.is_loopback());
+        let socket = TcpListener::bind(loopback).unwrap();
+        let listener = Self { address: socket.local_addr().unwrap(), state: Arc::default() };
+        let state = listener.state.clone();
+        thread::spawn(move || {
+            for client in socket.incoming().flatten().take_while(|_| !state.dropped.load(SeqCst)) {
+                if !state.down.load(SeqCst) {
+                    let _ = client.set_nodelay(true);
+                    state.clients.lock().unwrap().push(client.try_clone().unwrap());
+                    let state = state.clone();
+                    thread::spawn(move || serve(client, &state));
+                }
+            }
+        });
+        listener
+    }
+
+    /// How many connections it has taken.
+    pub fn dials(&self) -> usize {
+        self.state.clients.lock().unwrap().len()
+    }
+
+    pub fn received(&self) -> String {
+        String::from_utf8_lossy(&self.state.received.lock().unwrap()).into_owned()
+    }
+
+    /// Keeps connections open and takes new ones, but passes nothing on.
+    pub fn go_silent(&self) {
+        self.state.silent.store(true, SeqCst);
+    }
+
+    /// Hangs up on every connection, present and future.
+    pub fn go_down(&self) {
+        self.state.down.store(true, SeqCst);
+        for client in self.state.clients.lock().unwrap().iter() {
+            let _ = client.shutdown(Shutdown::Both);
+        }
+    }
+
+    pub fn recover(&self) {
+        self.state.silent.store(false, SeqCst);
+        self.state.down.store(false, SeqCst);
+    }
+}
+
+impl State {
+    fn record(&self, bytes: &[u8]) {
+        self.received.lock().unwrap().extend(bytes);
+    }
+
+    fn pump(&self, mut from: &TcpStream, mut to: &TcpStream, observe: impl Fn(&[u8])) {
+        let mut buffer = [0; 16 << 10];
+        while let Ok(length @ 1..) = from.read(&mut buffer) {
+            observe(&buffer[..length]);
+            while self.silent.load(SeqCst) {
+                thread::sleep(Duration::from_millis(20));
+            }
+            if to.write_all(&buffer[..length]).is_err() {
+                break;
+            }
+        }
+        let _ = to.shutdown(Shutdown::Both);
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        self.go_down();
+        self.recover();
+        self.state.dropped.store(true, SeqCst);
+        // Wakes the accepting thread, so that it sees the flag.
+        let _ = TcpStream::connect(self.address);
+    }
+}
