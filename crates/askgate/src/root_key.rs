@@ -27,7 +27,10 @@ pub async fn open(store: &Store, kms_key: Option<&str>, key_file: &Path) -> Resu
     match sealer.open(&Context::installation(), &check).await {
         Ok(_) => Ok(sealer),
         Err(SealError::Unopenable) => bail!("{source} is the wrong root key. {}", what_is_needed(&check)),
-        Err(error) => Err(error).with_context(|| format!("cannot use {source}")),
+        // A policy that denies us the right key looks like this too, so the key that is needed is named.
+        Err(error) => Err(error).with_context(|| {
+            format!("cannot use {source} for data sealed under {}", root_key_of(&check).unwrap_or("an unknown key"))
+        }),
     }
 }
 
