@@ -33,6 +33,8 @@ pub struct Message<'a> {
     /// Absent from a client's response to a server, which we accept and ignore.
     pub method: Option<String>,
     pub params: Option<Params>,
+    #[serde(alias = "error")]
+    result: Option<IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
@@ -68,7 +70,7 @@ impl<'a> Message<'a> {
         })?;
         let id_is_valid =
             message.id.is_none_or(|id| id.get().starts_with(|c: char| c == '"' || c == '-' || c.is_ascii_digit()));
-        if message.jsonrpc != "2.0" || !id_is_valid {
+        if message.jsonrpc != "2.0" || !id_is_valid || (message.method.is_none() && message.result.is_none()) {
             return Err((None, Fault::invalid_request()));
         }
         match message.family(request) {
