@@ -29,20 +29,24 @@ pub(super) fn column_name(expr: &Expr) -> Option<&Ident> {
     }
 }
 
-/// The name that PostgreSQL would give. Keeping it keeps the meaning of an `ORDER BY` that refers to it.
-fn natural_name(rules: &Rules, expr: &Expr) -> Option<String> {
+/// The name that PostgreSQL would give. Keeping it keeps the meaning of an `ORDER BY` that refers to it. A function's
+/// name is query text, so it is kept only when the query does use it as a column's.
+fn natural_name(rules: &Rules, written: &WrittenNames, expr: &Expr) -> Option<String> {
     match expr {
         Expr::Nested(inner) | Expr::Cast { expr: inner, .. } | Expr::Collate { expr: inner, .. } => {
-            natural_name(rules, inner)
+            natural_name(rules, written, inner)
         }
         Expr::CompoundFieldAccess { root, access_chain } => {
             let last_field = access_chain.iter().rev().find_map(|step| match step {
                 AccessExpr::Dot(field) => Some(field),
                 AccessExpr::Subscript(_) => None,
             });
-            natural_name(rules, last_field.unwrap_or(root))
+            natural_name(rules, written, last_field.unwrap_or(root))
         }
-        Expr::Function(function) => function.name.0.last()?.as_ident().map(rules.fold),
+        Expr::Function(function) => {
+            let name = function.name.0.last()?.as_ident()?;
+            written.unqualified_columns.contains(&name.value.to_ascii_lowercase()).then(|| (rules.fold)(name))
+        }
         _ => column_name(expr).map(rules.fold),
     }
 }
@@ -93,7 +97,7 @@ impl Namer<'_> {
             if let SelectItem::UnnamedExpr(expr) = item
                 && column_name(expr).is_none()
             {
-                let name = natural_name(self.rules, expr)
+                let name = natural_name(self.rules, &self.written, expr)
                     .filter(|name| all_names_known && !self.would_capture(name) && taken.insert(name.clone()))
                     .unwrap_or_else(|| self.numbered_name(index + 1));
                 let alias = Ident::with_quote(self.rules.name_quote, name);

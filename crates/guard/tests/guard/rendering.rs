@@ -78,7 +78,8 @@ fn unaliased_expressions_get_names_that_reveal_no_text() {
         Engine::Postgres,
         &[
             ("SELECT a, t.b, c AS d", "", "SELECT a, t.b, c AS d LIMIT 4"),
-            ("SELECT COUNT(*), count(a)", "", r#"SELECT COUNT(*) AS "count", count(a) AS "column_2" LIMIT 4"#),
+            ("SELECT COUNT(*), count(a)", "", r#"SELECT COUNT(*) AS "column_1", count(a) AS "column_2" LIMIT 4"#),
+            ("SELECT COUNT(*) ORDER BY count", "", r#"SELECT COUNT(*) AS "count" ORDER BY count LIMIT 4"#),
             ("SELECT a + 1, column_1", "", r#"SELECT a + 1 AS "column_2", column_1 LIMIT 4"#),
             ("SELECT a::date, b::text, b", "", r#"SELECT a::DATE AS "a", b::TEXT AS "column_2", b LIMIT 4"#),
             ("SELECT *, lower(a)", "", r#"SELECT *, lower(a) AS "column_2" LIMIT 4"#),
