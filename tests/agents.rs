@@ -42,7 +42,11 @@ fn the_catalogue_holds_what_is_approved_attached_and_in_the_subset() {
 
     let everything = world.agent.start();
     assert_eq!(everything.catalogue(), ["order_by_id", "total"]);
-    assert_eq!(everything.get("/v1/catalogue").ok(), everything.object.body["catalogue"]);
+    // The model's side gets the same questions, but not where they run.
+    let for_model = everything.get("/v1/catalogue");
+    let questions = |catalogue: &Value| catalogue["connections"].pluck("questions");
+    assert_eq!(questions(&for_model.ok()), questions(&everything.object.body["catalogue"]));
+    assert_omits(&for_model.text, &["127.0.0.1", &world.shop.name]);
     everything.ask("elsewhere", json!({})).not_found();
 
     let subset = world.agent_with(json!({"question_ids": [order.id]})).start();

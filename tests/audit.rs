@@ -184,7 +184,7 @@ fn the_change_trail_says_who_changed_or_approved_what() {
 
     let changes = admin.list(&format!("/v1/audit/changes?object_id={}&limit=2", question.id));
     let actions =
-        ["deleted", "unapproved", "updated", "approved", "previewed", "created"].map(|verb| format!("question.{verb}"));
+        ["deleted", "unapproved", "edited", "approved", "previewed", "created"].map(|verb| format!("question.{verb}"));
     assert_eq!(changes.pluck("action"), json!(actions));
 
     let approvals = admin.list("/v1/audit/changes?action=question.approved");

@@ -76,7 +76,7 @@ fn a_refusal_locates_the_problem() {
     let cases = [
         ("SELECT id\nFROM orders\nWHERE id = = 1", &["line 3"][..]),
         ("SELECT id,\n  pg_advisory_lock(1)\nFROM orders", &["line 2"]),
-        ("SELECT id FROM orders WHERE id = :undeclared", &["undeclared"]),
+        ("SELECT id FROM orders WHERE id = :undeclared", &["line 1, column 34", "not declared"]),
         ("SELECT colour FROM orders", &["column"]),
         ("SELECT id FROM invoices", &["table"]),
         ("SELECT id FROM orders WHERE placed_at = id", &["type"]),
