@@ -51,7 +51,8 @@ impl Gateway {
             let failure = call.attempt().await.err();
             let code = failure.as_ref().map(|problem| problem.code);
             call.submitted = true;
-            if code == Some(Code::Unauthenticated) && !session.note_dead_token() {
+            let known_dead = code == Some(Code::Unauthenticated);
+            if known_dead && !session.note_dead_token() {
                 return Err(unauthenticated());
             }
             match self.commit.submit(call.entry(code, checks_left > 0)).await? {
@@ -61,7 +62,9 @@ impl Gateway {
                     return failure.map_or_else(|| call.answer(), Err);
                 }
                 Verdict::Closed => {
-                    session.note_dead_token();
+                    if !known_dead {
+                        session.note_dead_token();
+                    }
                     return Err(unauthenticated());
                 }
                 Verdict::OverBudget => return Err(budget_exhausted()),
