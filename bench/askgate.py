@@ -70,7 +70,7 @@ def build_release(root: Path) -> Path:
 @contextmanager
 def run_askgate(binary: Path, store: Store, shop: Database, conversations: int) -> Iterator[Askgate]:
     create = [str(binary), "workspace", "create", "bench", "--owner", "bench@example.com", *store.flags]
-    admin_key = json.loads(subprocess.check_output(create, env=default_environment()))["api_key"]
+    admin_key = json.loads(subprocess.check_output(create, env=default_environment() | {"RUST_LOG": "warn"}))["api_key"]
     port = free_port()
     command = [str(binary), "serve", *store.flags, "--listen", f"127.0.0.1:{port}", "--allow-network", "127.0.0.1/32"]
     with serving(command, port, store.data_dir.with_suffix(".log"), {}) as process:
