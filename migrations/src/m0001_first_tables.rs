@@ -25,7 +25,6 @@ impl MigrationTrait for Migration {
             index("agents", &["workspace_id", "id"]),
             index("conversations", &["workspace_id", "id"]),
             index("conversation_tokens", &["conversation_id"]),
-            index("audit_batches", &["conversation_id", "id"]),
             index("receipts", &["created_at"]),
         ] {
             manager.create_index(index).await?;
@@ -88,7 +87,7 @@ fn call_tables() -> Vec<TableCreateStatement> {
         owned_table("conversations", &["id"], &[], vec![
             text("id"), text("agent_id"), text("key_id"), blob("sealed_caller"), text("caller_digests"),
             big_integer("started_at"), big_integer("expires_at"), big_integer_null("ended_at"),
-            big_integer("call_count"), big_integer("row_count"), big_integer("turn_count"),
+            big_integer("call_count"), big_integer("row_count"), big_integer("turn_count"), text_null("last_call_id"),
         ]),
         owned_table("conversation_tokens", &["token_hash"], OF_CONVERSATION, vec![
             blob("token_hash"), text("conversation_id"),
@@ -100,8 +99,8 @@ fn call_tables() -> Vec<TableCreateStatement> {
             text("conversation_id"), text("id"), text("digests"),
         ]),
         owned_table("audit_batches", &["workspace_id", "id"], &[], vec![
-            text("id"), big_integer("at"), text("agent_id"), text("key_id"), text("conversation_id"),
-            text_null("question_id"), text("outcome"), integer("call_count"), text("records"),
+            text("id"), big_integer("at"), text("agent_id"), text_null("question_id"), text("outcome"),
+            integer("call_count"), text("records"),
         ]),
     ]
 }

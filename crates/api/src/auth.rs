@@ -37,7 +37,12 @@ impl Principal for Admin {
     async fn identify(gateway: Arc<Gateway>, token: &str, request: &HttpRequest) -> Result<Self> {
         let key = live_key(&gateway, token).await?;
         let tenant = gateway.tenant(&key.workspace_id);
-        Ok(Self { gateway, tenant, actor_id: key.id.to_string(), request_id: Some(request_id(request).to_string()) })
+        Ok(Self {
+            gateway,
+            tenant,
+            actor_id: key.id.to_string(),
+            request_id: Some(request_id(request).as_str().to_owned()),
+        })
     }
 }
 

@@ -66,7 +66,7 @@ async fn around_every_request(
         "answered"
     );
     let headers = response.headers_mut();
-    headers.insert(request_id::HEADER, HeaderValue::from_str(&id)?);
+    headers.insert(request_id::HEADER, HeaderValue::from_str(id.as_str())?);
     if !headers.contains_key(header::CACHE_CONTROL) {
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     }

@@ -18,11 +18,25 @@ use crate::{Answer, Gateway, Redaction, Runnable, Session, Tenant};
 /// itself, which is all that revocation needs, and a stream of changes cannot starve it.
 const VERSION_CHECKS: u32 = 2;
 
+#[derive(Clone)]
+pub enum RequestId {
+    /// By the client, so it is scrubbed like anything else that a client sends.
+    Sent(Arc<str>),
+    Made(Arc<str>),
+}
+
+impl RequestId {
+    pub fn as_str(&self) -> &str {
+        let (Self::Sent(id) | Self::Made(id)) = self;
+        id
+    }
+}
+
 pub struct Asked<'a> {
     pub name: &'a str,
     /// An error when the request could not be read, which is audited like any other refusal.
     pub arguments: Result<Value>,
-    pub request_id: &'a str,
+    pub request_id: &'a RequestId,
 }
 
 impl Gateway {
@@ -85,7 +99,7 @@ struct Call<'a> {
     session: &'a Session,
     name: &'a str,
     arguments: Result<Arguments>,
-    request_id: &'a str,
+    request_id: &'a RequestId,
     started: Instant,
     admitted: bool,
     reservation: Option<Reservation<'a>>,
@@ -182,13 +196,16 @@ impl Call<'_> {
             access_version: check_version.then_some(self.access.version),
             charge: self.charge,
             failure,
+            row_count: rows.map_or(0, |rows| rows.count),
             record: CallRecord {
                 question: if question_id.is_some() { self.name.to_owned() } else { redaction.label(self.name) },
                 revision: question.map(|question| question.revision.number),
                 arguments: to_raw_value(&redaction.arguments(self.charge.is_some())).unwrap_or_default(),
-                row_count: rows.map_or(0, |rows| rows.count),
                 duration_ms: self.started.elapsed().as_micros().div_ceil(1000) as u32,
-                request_id: redaction.label(self.request_id),
+                request_id: match self.request_id {
+                    RequestId::Sent(id) => redaction.label(id),
+                    RequestId::Made(id) => id.to_string(),
+                },
             },
             question_id,
             masked: redaction.newly_masked,

@@ -87,6 +87,7 @@ impl AgentKey {
                 call_count: 0,
                 row_count: 0,
                 turn_count: 0,
+                last_call_id: None,
             };
             let change = self.tenant.store.write().await?;
             change.insert(conversation.clone()).await?;

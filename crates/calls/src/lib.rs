@@ -16,7 +16,7 @@ mod transcript;
 mod vault;
 
 pub use answer::Answer;
-pub use ask::Asked;
+pub use ask::{Asked, RequestId};
 pub use catalogue::{Catalogue, CatalogueConnection, CatalogueQuestion};
 pub use conversations::{AgentKey, ConversationState, NewConversation, Renewal, StartedConversation};
 pub use gateway::{Gateway, Settings};

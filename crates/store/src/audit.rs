@@ -10,18 +10,28 @@ use crate::entities::audit_batches::Column;
 use crate::entities::{AuditBatch, changes};
 use crate::error::{OrProblem, unavailable};
 use crate::workspace::Matching;
-use crate::{ChangeRecord, Page, PageRequest, Workspace};
+use crate::{ChangeRecord, Conversation, Page, PageRequest, Workspace};
 
-/// What sets one call apart from the others in its batch. Everything in it has been scrubbed.
+/// What was asked. Everything in it has been scrubbed.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct CallRecord {
     /// The name that was asked for, which may be no question's.
     pub question: String,
     pub revision: Option<i32>,
     pub arguments: Box<RawValue>,
-    pub row_count: u32,
     pub duration_ms: u32,
     pub request_id: String,
+}
+
+/// One line of a batch.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Line<'a, R> {
+    pub conversation: &'a str,
+    pub key: &'a str,
+    /// The id of the conversation's call before this one.
+    pub previous: Option<&'a str>,
+    pub rows: u32,
+    pub call: R,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -72,10 +82,17 @@ impl Workspace {
     /// Newest first. A call's id is its batch's id and its place in the batch.
     pub async fn audited_calls(&self, filter: &AuditFilter, request: &PageRequest) -> Result<Page<AuditedCall>> {
         let size = request.size()?;
-        let last = request.after().map(split_cursor).transpose()?;
+        let calls = match &filter.conversation_id {
+            Some(conversation) => self.follow(conversation, filter, request.after(), size + 1).await?,
+            None => self.scan(filter, request.after(), size + 1).await?,
+        };
+        Ok(Page::cut(calls, size, |call| call.id.clone()))
+    }
+
+    async fn scan(&self, filter: &AuditFilter, after: Option<&str>, wanted: usize) -> Result<Vec<AuditedCall>> {
+        let last = after.map(split_id).transpose()?;
         let batches = self
             .select::<AuditBatch>()
-            .matching(Column::ConversationId, &filter.conversation_id)
             .matching(Column::AgentId, &filter.agent_id)
             .matching(Column::QuestionId, &filter.question_id)
             .matching(Column::Outcome, &filter.outcome)
@@ -83,22 +100,50 @@ impl Workspace {
             .apply_if(filter.until, |select, until| select.filter(Column::At.lt(until)))
             .apply_if(last, |select, (batch, _)| select.filter(Column::Id.lte(batch)))
             .order_by_desc(Column::Id)
-            // The cursor's own batch may have nothing left, and one more call shows that there is a next page.
-            .limit(size as u64 + 2)
+            // The cursor's own batch may have nothing left.
+            .limit(wanted as u64 + 1)
             .all(&self.db())
             .await
             .or_problem()?;
-        let calls = batches
-            .iter()
-            .flat_map(|batch| {
-                let places = (0..batch.call_count).rev();
-                places.zip(batch.records.lines().rev()).map(move |(place, line)| (batch, place, line))
-            })
+        let lines = batches.iter().flat_map(|batch| {
+            let places = (0..batch.call_count as usize).rev();
+            places.zip(batch.records.lines().rev()).map(move |(place, line)| (batch, place, line))
+        });
+        lines
             .filter(|(batch, place, _)| last.is_none_or(|last| (batch.id.as_str(), *place) < last))
-            .take(size + 1)
-            .map(|(batch, place, line)| read_call(batch, place, line))
-            .collect::<Result<_>>()?;
-        Ok(Page::cut(calls, size, |call| call.id.clone()))
+            .take(wanted)
+            .map(|(batch, place, line)| Ok(read_call(batch, place, line)?.0))
+            .collect()
+    }
+
+    /// Walks back along a conversation's calls.
+    async fn follow(
+        &self,
+        conversation: &ConversationId,
+        filter: &AuditFilter,
+        after: Option<&str>,
+        wanted: usize,
+    ) -> Result<Vec<AuditedCall>> {
+        let mut next = match after {
+            Some(after) => Some(after.to_owned()),
+            None => self.find::<Conversation>(conversation).await?.and_then(|found| found.last_call_id),
+        };
+        let (mut calls, mut batch) = (Vec::new(), None::<AuditBatch>);
+        while let Some(id) = next.take().filter(|_| calls.len() < wanted) {
+            let (batch_id, place) = split_id(&id)?;
+            if batch.as_ref().is_none_or(|batch| batch.id != batch_id) {
+                batch = self.find(&batch_id.to_owned()).await?;
+            }
+            let Some((batch, line)) = batch.as_ref().and_then(|b| Some((b, b.records.lines().nth(place)?))) else {
+                break;
+            };
+            let (call, previous) = read_call(batch, place, line)?;
+            next = previous.filter(|_| call.conversation_id == *conversation);
+            if after != Some(&id) && filter.admits(&call) {
+                calls.push(call);
+            }
+        }
+        Ok(calls)
     }
 
     /// Newest first.
@@ -112,28 +157,43 @@ impl Workspace {
     }
 }
 
-fn split_cursor(cursor: &str) -> Result<(&str, i32)> {
-    cursor
-        .rsplit_once('_')
+impl AuditFilter {
+    fn admits(&self, call: &AuditedCall) -> bool {
+        self.agent_id.as_ref().is_none_or(|id| *id == call.agent_id)
+            && (self.question_id.is_none() || self.question_id == call.question_id)
+            && self.outcome.as_ref().is_none_or(|outcome| *outcome == call.outcome)
+            && self.since.is_none_or(|since| call.at >= since)
+            && self.until.is_none_or(|until| call.at < until)
+    }
+}
+
+pub(crate) fn call_id(batch_id: &str, place: usize) -> String {
+    format!("{batch_id}_{place}")
+}
+
+fn split_id(id: &str) -> Result<(&str, usize)> {
+    id.rsplit_once('_')
         .and_then(|(batch, place)| Some((batch, place.parse().ok()?)))
         .ok_or_else(|| Problem::invalid("`cursor` must be the `next_cursor` of an earlier page."))
 }
 
-fn read_call(batch: &AuditBatch, place: i32, line: &str) -> Result<AuditedCall> {
-    let record: CallRecord = serde_json::from_str(line).map_err(|_| unavailable())?;
-    Ok(AuditedCall {
-        id: format!("{}_{place}", batch.id),
+/// The call, and the id of the one before it in its conversation.
+fn read_call(batch: &AuditBatch, place: usize, line: &str) -> Result<(AuditedCall, Option<String>)> {
+    let line: Line<'_, CallRecord> = serde_json::from_str(line).map_err(|_| unavailable())?;
+    let call = AuditedCall {
+        id: call_id(&batch.id, place),
         at: batch.at,
         agent_id: batch.agent_id.clone(),
-        key_id: batch.key_id.clone(),
-        conversation_id: batch.conversation_id.clone(),
+        key_id: line.key.to_owned().into(),
+        conversation_id: line.conversation.to_owned().into(),
         question_id: batch.question_id.clone(),
-        question: record.question,
-        revision: record.revision,
-        arguments: record.arguments,
-        row_count: record.row_count,
-        duration_ms: record.duration_ms,
+        question: line.call.question,
+        revision: line.call.revision,
+        arguments: line.call.arguments,
+        row_count: line.rows,
+        duration_ms: line.call.duration_ms,
         outcome: batch.outcome.clone(),
-        request_id: record.request_id,
-    })
+        request_id: line.call.request_id,
+    };
+    Ok((call, line.previous.map(str::to_owned)))
 }

@@ -26,6 +26,7 @@ pub struct Standing {
     ended_at: Option<Timestamp>,
     pub call_count: i64,
     pub row_count: i64,
+    pub(crate) last_call_id: Option<String>,
     pub access_version: i64,
 }
 
@@ -35,7 +36,7 @@ impl Standing {
     }
 
     pub(crate) fn select(conversations: Select<conversations::Entity>) -> Select<conversations::Entity> {
-        use conversations::Column::{CallCount, EndedAt, ExpiresAt, Id, RowCount, WorkspaceId};
+        use conversations::Column::{CallCount, EndedAt, ExpiresAt, Id, LastCallId, RowCount, WorkspaceId};
         let version = Query::select()
             .column(workspaces::Column::AccessVersion)
             .from(workspaces::Entity)
@@ -43,7 +44,7 @@ impl Standing {
             .take();
         conversations
             .select_only()
-            .columns([Id, ExpiresAt, EndedAt, CallCount, RowCount])
+            .columns([Id, ExpiresAt, EndedAt, CallCount, RowCount, LastCallId])
             .expr_as(Expr::from(version), "access_version")
     }
 }

@@ -229,6 +229,8 @@ entity!(conversations = "conversations" {
     pub call_count: i64,
     pub row_count: i64,
     pub turn_count: i64,
+    /// The head of the list of its audit records.
+    pub last_call_id: Option<String>,
 });
 record!(conversations as Conversation, "conversation", id: ConversationId = Id);
 
@@ -261,8 +263,8 @@ entity!(masked_values = "masked_values" {
 });
 record!(masked_values as MaskedValues, "masked value", conversation_id: ConversationId = ConversationId);
 
-// A row holds the calls of one commit that share a conversation, a question and an outcome. Those are what the trail
-// is filtered by, so it needs no indexing step, and a read sees every answered call.
+// A row holds the calls of one commit that share an agent, a question and an outcome, which is what the trail is
+// filtered by. A conversation's calls are linked to each other, so that appending touches no index but the key.
 entity!(audit_batches = "audit_batches" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub workspace_id: WorkspaceId,
@@ -270,12 +272,10 @@ entity!(audit_batches = "audit_batches" {
     pub id: String,
     pub at: Timestamp,
     pub agent_id: AgentId,
-    pub key_id: KeyId,
-    pub conversation_id: ConversationId,
     pub question_id: Option<QuestionId>,
     pub outcome: String,
     pub call_count: i32,
-    /// One [`crate::CallRecord`] a line, as JSON.
+    /// One call a line, as JSON.
     pub records: String,
 });
 record!(audit_batches as AuditBatch, "audit record", id: String = Id);

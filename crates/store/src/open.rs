@@ -18,6 +18,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use tokio::sync::Notify;
 
 use crate::error::{OpenError, OrProblem};
+use crate::group_commit::SQLITE_SET_UP;
 
 /// How long anything waits for a store connection or a lock.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
@@ -47,13 +48,19 @@ impl Store {
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full)
             .pragma("secure_delete", "on")
+            .pragma("temp_store", "memory")
             .busy_timeout(PATIENCE)
             .disable_statement_logging();
         let pool = |size: u32| {
             SqlitePoolOptions::new().max_connections(size).acquire_timeout(PATIENCE).test_before_acquire(false)
         };
-        let writer = SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(1).connect_with(options.clone()).await?);
-        Migrator::up(&writer, None).await?;
+        let migrating = SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(1).connect_with(options.clone()).await?);
+        Migrator::up(&migrating, None).await?;
+        let writer = pool(1).after_connect(|connection, _| {
+            Box::pin(async { sqlx::raw_sql(SQLITE_SET_UP).execute(connection).await.map(drop) })
+        });
+        let writer = SqlxSqliteConnector::from_sqlx_sqlite_pool(writer.connect_with(options.clone()).await?);
+        migrating.close().await?;
         let reader = SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(4).connect_lazy_with(options));
         Ok(Self::over(reader, writer))
     }

@@ -1,6 +1,6 @@
 //! Questions as MCP tools.
 
-use askgate_calls::{Asked, Catalogue};
+use askgate_calls::{Asked, Catalogue, RequestId};
 use askgate_domain::{Code, Result};
 use serde_json::{Value, json};
 
@@ -22,7 +22,7 @@ pub fn list(catalogue: &Catalogue) -> Vec<Value> {
     tools.collect()
 }
 
-pub async fn call(conversation: &Conversation, params: Params, request_id: &str) -> Result<Outcome> {
+pub async fn call(conversation: &Conversation, params: Params, request_id: &RequestId) -> Result<Outcome> {
     let asked = Asked { name: params.name.as_deref().unwrap_or_default(), arguments: Ok(params.arguments), request_id };
     Ok(match conversation.gateway.ask(&conversation.session, asked).await {
         Ok(answer) => Ok(text_result(&String::from_utf8_lossy(&answer.into_json()), "false")),
