@@ -177,3 +177,32 @@ fn promise_07_the_deadline_covers_a_lock_a_full_pool_and_a_silent_server() {
     relay.recover();
     conversation.assert_answers();
 }
+
+#[test]
+fn promise_07_a_quick_question_that_turns_slow_or_fails_costs_other_calls_nothing() {
+    let world = World::new();
+    world.approved(json!({
+        "name": "share",
+        "query": "SELECT id, 10 / :divisor AS part FROM orders, pg_sleep(:seconds) WHERE id = :id",
+        "parameters": [
+            {"name": "id", "type": "integer"},
+            {"name": "divisor", "type": "integer", "default": 1},
+            {"name": "seconds", "type": "integer", "default": 0},
+        ],
+        "time_limit_ms": 4_000,
+    }));
+    let lifted =
+        json!({"calls_per_conversation": 100_000, "rows_per_conversation": 100_000, "calls_per_second": 100_000});
+    let conversation = world.agent_with(json!({"limits": lifted})).start();
+    let ask =
+        |id: u32| assert_eq!(conversation.ask("share", json!({"id": id})).rows(), json!([{"id": id, "part": 10}]));
+    (0..150).for_each(|_| ask(1));
+    std::thread::scope(|threads| {
+        for id in 1..=8 {
+            threads.spawn(move || (0..40).for_each(|_| ask(id)));
+        }
+        conversation.ask("share", json!({"id": 1, "divisor": 0})).invalid();
+        conversation.ask("share", json!({"id": 1, "seconds": 30})).problem(504, "timeout");
+    });
+    eventually("the slow call is gone", || world.shop.sessions("reader", "wait_event = 'PgSleep'") == 0);
+}

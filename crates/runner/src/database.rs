@@ -108,7 +108,7 @@ impl Database {
         if plan.query().engine() != self.engine || arguments.len() != plan.parameters.len() {
             return Err(RunError::SchemaChanged);
         }
-        let call = Call { plan, arguments, row_limit: row_limit.min(plan.limits.row_limit) };
+        let call = Call { plan, arguments, row_limit: row_limit.min(plan.limits.row_limit), deadline };
         timeout_at(deadline, self.driver.run(call)).await.unwrap_or(Err(RunError::Timeout))
     }
 }

@@ -30,6 +30,7 @@ pub(crate) struct Call<'a> {
     pub arguments: &'a [Argument],
     /// No more than the plan's.
     pub row_limit: u32,
+    pub deadline: tokio::time::Instant,
 }
 
 impl<'a> Call<'a> {

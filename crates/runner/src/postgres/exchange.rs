@@ -4,6 +4,8 @@
 //! which is read-only throughout, goes alone.
 
 use std::pin::pin;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use futures_util::TryStreamExt;
 use futures_util::future::try_join3;
@@ -12,9 +14,9 @@ use tokio_postgres::{Client, Error, Row, RowStream};
 
 use super::arguments::Bound;
 use super::fault::Fault;
-use super::pool::Lease;
+use super::pool::{Lease, Pool};
 use super::prepared::Prepared;
-use super::session::END;
+use super::session::{END, Session};
 use super::values::Kind;
 use super::wire::{Allowance, Overflow};
 use crate::driver::Call;
@@ -30,10 +32,35 @@ enum Interruption {
     Failed(Error),
 }
 
-pub(super) async fn run(mut lease: Lease, prepared: &Prepared, call: Call<'_>, zone: &TimeZone) -> Result<Rows, Fault> {
+pub(super) async fn run(pool: &Arc<Pool>, prepared: &Prepared, call: Call<'_>, zone: &TimeZone) -> Result<Rows, Fault> {
+    let lanes = &prepared.lanes;
+    loop {
+        let may_share = prepared.plain && lanes.admit(call.deadline);
+        let lane = match may_share.then(|| lanes.join()).flatten() {
+            Some(lane) => lane,
+            None => {
+                let lease = pool.lease().await.map_err(Fault::Unreachable)?;
+                // Rows are consumed as they come, so only their size is limited.
+                lease.meter.lock().allowance = Allowance { row: largest_row(call.plan), total: usize::MAX };
+                if !(may_share && lease.needs_no_set_up(prepared.id, call.plan.limits.time_limit_ms)) {
+                    let started = Instant::now();
+                    let outcome = Box::pin(run_alone(lease, prepared, call, zone)).await;
+                    lanes.note_run(if outcome.is_ok() { started.elapsed() } else { Duration::MAX });
+                    return outcome;
+                }
+                lanes.open(lease)
+            }
+        };
+        let mut writer = call.writer();
+        let shared = async { query(&lane.lease, prepared, call, zone, &mut writer).await.ok() };
+        if let Some(outcome) = lanes.run(&lane, shared).await {
+            return outcome.map(|()| writer.finish()).map_err(Fault::from);
+        }
+    }
+}
+
+async fn run_alone(mut lease: Lease, prepared: &Prepared, call: Call<'_>, zone: &TimeZone) -> Result<Rows, Fault> {
     lease.busy = true;
-    // Rows are consumed as they come, so only their size is limited.
-    lease.meter.lock().allowance = Allowance { row: largest_row(call.plan), total: usize::MAX };
     let mut writer = call.writer();
     match exchange(&mut lease, prepared, call, zone, &mut writer).await {
         Ok(Ok(())) => lease.busy = false,
@@ -77,20 +104,29 @@ async fn exchange(
         before.take_if(|_| after.is_none());
     }
 
-    let client = &lease.client;
-    let query = async {
-        let values: Vec<Bound<'_>> =
-            plan::slots(&call.plan.pieces).map(|slot| Bound { value: call.value(slot), zone }).collect();
-        let stream = match lease.statement(prepared.id) {
-            Some(statement) => client.query_raw(statement, &values).await,
-            None => Box::pin(client.query_typed_raw(sql, values.iter().zip(prepared.slot_types.iter().cloned()))).await,
-        };
-        match verdict(stream)? {
-            Ok(stream) => read_rows(stream, &prepared.kinds, writer).await,
-            Err(error) => Ok(Err(error)),
+    between(&lease.client, before.as_deref(), query(lease, prepared, call, zone, writer), after).await
+}
+
+async fn query(
+    session: &Session,
+    prepared: &Prepared,
+    call: Call<'_>,
+    zone: &TimeZone,
+    writer: &mut RowWriter<'_>,
+) -> Result<Result<(), Error>, Interruption> {
+    let values: Vec<Bound<'_>> =
+        plan::slots(&call.plan.pieces).map(|slot| Bound { value: call.value(slot), zone }).collect();
+    let stream = match session.statement(prepared.id) {
+        Some(statement) => session.client.query_raw(statement, &values).await,
+        None => {
+            let typed = values.iter().zip(prepared.slot_types.iter().cloned());
+            Box::pin(session.client.query_typed_raw(prepared.sql(session.direct), typed)).await
         }
     };
-    between(client, before.as_deref(), query, after).await
+    match verdict(stream)? {
+        Ok(stream) => read_rows(stream, &prepared.kinds, writer).await,
+        Err(error) => Ok(Err(error)),
+    }
 }
 
 /// The driver sends each request when it is first polled, so the three go out together and in this order.

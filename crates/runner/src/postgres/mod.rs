@@ -5,6 +5,7 @@ mod exchange;
 mod fault;
 mod inspection;
 mod introspect;
+mod lane;
 mod login_failure;
 mod output;
 mod place;
@@ -58,8 +59,7 @@ impl Postgres {
 
     async fn attempt(&self, call: Call<'_>) -> Result<Rows, Fault> {
         let prepared = self.plans.get(&self.pool, call.plan).await?;
-        let lease = self.pool.lease().await.map_err(Fault::Unreachable)?;
-        let mut outcome = exchange::run(lease, &prepared, call, &self.zone).await;
+        let mut outcome = exchange::run(&self.pool, &prepared, call, &self.zone).await;
         if !prepared.plain && outcome.as_ref().is_ok_and(says_nothing_found) {
             outcome = Box::pin(prepared::check_nothing_is_hidden(&self.pool, call.plan)).await.and(outcome);
         }

@@ -23,7 +23,7 @@ const MOST_WAITERS: usize = 4_096;
 /// How often the first in line may lose a connection to a caller on that connection's own thread.
 const MOST_PASSED_OVER: usize = 32;
 const DIAL_LIMIT: Duration = Duration::from_secs(10);
-const CANCEL_LIMIT: Duration = Duration::from_secs(2);
+const CANCEL_LIMIT: Duration = Duration::from_secs(3);
 /// A server that refuses more connections than it has given is not asked again at once.
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(1);
 const IDLE_LIMIT: Duration = Duration::from_secs(60);

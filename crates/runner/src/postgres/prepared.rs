@@ -12,6 +12,7 @@ use tokio_postgres::types::Type;
 
 use super::fault::Fault;
 use super::inspection::Inspection;
+use super::lane::Lanes;
 use super::pool::{Pool, shutting_down};
 use super::values::Kind;
 use super::{INSPECTION_BYTES, output, probe, reach, typing};
@@ -36,6 +37,7 @@ pub(super) struct Prepared {
     pub slot_types: Vec<Type>,
     /// One for each pinned column.
     pub kinds: Vec<Kind>,
+    pub lanes: Lanes,
     sql: String,
 }
 
@@ -60,7 +62,14 @@ impl Prepared {
         let (selected, assertions) = (selected.join(", "), assertions.join(" OR "));
         let sql =
             format!("SELECT {selected} FROM ({}) askgate_result WHERE ({assertions}){ONLY_IF_READ_ONLY}", typed.sql);
-        Ok(Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), plain, slot_types: typed.slot_types, kinds, sql })
+        Ok(Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            plain,
+            slot_types: typed.slot_types,
+            kinds,
+            lanes: Lanes::default(),
+            sql,
+        })
     }
 
     /// A direct connection is read-only outside transactions too.

@@ -22,7 +22,8 @@ use crate::{DialOptions, Target};
 
 const LOGIN_ALLOWANCE: Allowance = Allowance { row: 64 << 10, total: 256 << 10 };
 const MOST_STATEMENTS: usize = 128;
-const CANCEL_ATTEMPTS: usize = 3;
+/// Each request stops one statement, and a shared connection may have several waiting.
+const CANCEL_ATTEMPTS: usize = super::lane::MOST_SHARING + 2;
 const WAIT_AFTER_CANCEL: Duration = Duration::from_millis(250);
 
 /// Ends a transaction. Advisory locks that a customer's function took would outlive it.
@@ -154,6 +155,11 @@ impl Session {
     pub fn change_time_limit(&mut self, time_limit_ms: u32) -> Option<String> {
         (self.time_limit_ms.replace(time_limit_ms) != Some(time_limit_ms))
             .then(|| format!("SET statement_timeout = {time_limit_ms}"))
+    }
+
+    /// Whether a plain statement can be sent with nothing before it.
+    pub fn needs_no_set_up(&self, statement: u64, time_limit_ms: u32) -> bool {
+        self.direct && self.time_limit_ms == Some(time_limit_ms) && self.statements.contains_key(&statement)
     }
 
     pub fn statement(&self, id: u64) -> Option<&Statement> {

@@ -6,6 +6,7 @@
 //! A batch is first judged as if nothing had changed since this node last committed, and written by one statement that
 //! does nothing if that is untrue. Only then are the conversations locked and read, and the batch judged again.
 
+mod delivery;
 mod ledger;
 mod statement;
 
@@ -15,8 +16,9 @@ use std::sync::Arc;
 use askgate_domain::scrub::KnownValue;
 use askgate_domain::{AgentId, Budgets, Code, ConversationId, KeyId, QuestionId, Result, WorkspaceId};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 
+use self::delivery::{Waiter, deliver};
 use self::ledger::{Account, Ledger, Tally};
 pub(crate) use self::statement::SQLITE_SET_UP;
 use crate::entities::conversations;
@@ -64,7 +66,7 @@ pub enum Verdict {
     OverBudget,
 }
 
-type Waiting = (Entry, oneshot::Sender<Verdict>);
+type Waiting = (Entry, Waiter);
 
 #[derive(Clone)]
 pub struct GroupCommit(mpsc::Sender<Waiting>);
@@ -80,9 +82,7 @@ impl GroupCommit {
                 let (entries, replies): (Vec<_>, Vec<_>) = waiting.drain(..).unzip();
                 // On failure the replies are dropped, which refuses every call in the batch.
                 if let Ok(Ok(verdicts)) = tokio::time::timeout(PATIENCE * 2, committer.commit(&entries)).await {
-                    for (reply, verdict) in replies.into_iter().zip(verdicts) {
-                        let _ = reply.send(verdict);
-                    }
+                    deliver(replies, verdicts);
                 }
             }
         });
@@ -91,10 +91,10 @@ impl GroupCommit {
 
     /// The entry is queued at once, and is committed even if the future is dropped.
     pub fn submit(&self, entry: Entry) -> impl Future<Output = Result<Verdict>> + use<> {
-        let (reply, verdict) = oneshot::channel();
+        let (reply, verdict) = Waiter::new();
         // A full queue drops `reply` too.
         let _ = self.0.try_send((entry, reply));
-        async { verdict.await.map_err(|_| unavailable()) }
+        async { verdict.await.ok_or_else(unavailable) }
     }
 }
 
