@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use askgate_domain::{Argument, Code, Engine, OutputColumn, Parameter, Probe, Problem, Result, Schema};
+use askgate_domain::{Argument, Code, Engine, OutputColumn, Parameter, Probe, Problem, Result, Scan, Schema};
 use askgate_guard::CheckedQuery;
 use askgate_outbound::AddressRules;
 use tokio::time::{Instant, timeout_at};
@@ -75,9 +75,7 @@ impl Database {
 
     /// Prepares the query on the database and runs nothing.
     pub async fn describe(&self, query: &CheckedQuery, parameters: &[Parameter]) -> Result<Vec<OutputColumn>> {
-        if query.engine() != self.engine {
-            return Err(Code::QueryRefused.because("The query was written for another kind of database."));
-        }
+        self.check_engine(query)?;
         let columns = self.driver.describe(query, parameters).await?;
         if columns.is_empty() {
             return Err(Code::QueryRefused.because("The query must return at least one column."));
@@ -90,6 +88,19 @@ impl Database {
             )));
         }
         Ok(columns)
+    }
+
+    /// The large tables that the query's plan reads whole, whatever its arguments. Runs nothing.
+    pub async fn scans(&self, query: &CheckedQuery, parameters: &[Parameter]) -> Result<Vec<Scan>> {
+        self.check_engine(query)?;
+        self.driver.scans(query, parameters).await
+    }
+
+    fn check_engine(&self, query: &CheckedQuery) -> Result<()> {
+        if query.engine() != self.engine {
+            return Err(Code::QueryRefused.because("The query was written for another kind of database."));
+        }
+        Ok(())
     }
 
     /// Makes sure that one connection is open. A failure is left for the next call to report.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use askgate_domain::{Argument, OutputColumn, Parameter, Probe, Result, Schema};
+use askgate_domain::{Argument, OutputColumn, Parameter, Probe, Result, Scan, Schema};
 use askgate_guard::{CheckedQuery, Slot};
 use async_trait::async_trait;
 
@@ -17,6 +17,7 @@ pub(crate) trait Driver: Send + Sync {
     async fn probe(&self) -> Result<Probe>;
     async fn introspect(&self) -> Result<Schema>;
     async fn describe(&self, query: &CheckedQuery, parameters: &[Parameter]) -> Result<Vec<OutputColumn>>;
+    async fn scans(&self, query: &CheckedQuery, parameters: &[Parameter]) -> Result<Vec<Scan>>;
     async fn warm(&self);
     /// The future is dropped at the deadline, or when the client leaves. Either must stop the database's work.
     async fn run(&self, call: Call<'_>) -> Result<Rows, RunError>;

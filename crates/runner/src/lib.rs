@@ -7,6 +7,7 @@ mod error;
 mod plan;
 mod postgres;
 mod rows;
+mod scans;
 mod snapshot;
 mod sqlite;
 mod target;

@@ -14,5 +14,5 @@ pub(crate) fn sorted_schema(search_path: Vec<String>, mut tables: Vec<Table>) ->
         table.indexes.sort_by(|a, b| (&a.columns, a.unique).cmp(&(&b.columns, b.unique)));
         table.indexes.dedup();
     }
-    Schema { search_path, tables }
+    Schema { search_path, tables, functions: Vec::new() }
 }

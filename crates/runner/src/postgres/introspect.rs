@@ -8,6 +8,7 @@ use askgate_domain::{Field, FieldKind, ForeignKey, Index, Schema, Table, TableKi
 use tokio_postgres::types::{Oid, Type};
 use tokio_postgres::{Client, Error, Row};
 
+use super::definitions::{read_functions, read_views};
 use crate::snapshot::sorted_schema;
 
 /// A condition on `pg_namespace n`. Only the system may start a schema's name with `pg_`.
@@ -76,14 +77,20 @@ pub(crate) async fn read_schema(client: &Client) -> Result<Schema, Error> {
     let mut tables = read_tables(client).await?;
     let oids: Vec<Oid> = tables.keys().copied().collect();
     let of_tables = [(&oids as _, Type::OID_ARRAY)];
-    let (search_path, estimates, own_types, columns, foreign_keys, indexes) = tokio::try_join!(
+    let (search_path, estimates, own_types, columns, foreign_keys, indexes, functions) = tokio::try_join!(
         client.query_typed("SELECT unnest(current_schemas(false))", &[]),
         client.query_typed(ESTIMATES, &[]),
         client.query_typed(OWN_TYPES, &[]),
         client.query_typed(COLUMNS, &of_tables),
         client.query_typed(FOREIGN_KEYS, &[]),
         client.query_typed(INDEXES, &of_tables),
+        read_functions(client),
     )?;
+    let mut views = oids;
+    views.retain(|oid| matches!(tables[oid].kind, TableKind::View | TableKind::MaterializedView));
+    for (oid, definition) in read_views(client, &views).await? {
+        tables.entry(oid).and_modify(|view| view.definition = definition);
+    }
     for row in estimates {
         if let Some(table) = tables.get_mut(&row.try_get(0)?) {
             table.estimated_rows = Some(row.try_get::<_, f64>(1)? as u64);
@@ -94,7 +101,7 @@ pub(crate) async fn read_schema(client: &Client) -> Result<Schema, Error> {
     foreign_keys.iter().try_for_each(|row| add_foreign_key(&mut tables, row))?;
     indexes.iter().try_for_each(|row| add_index(&mut tables, row))?;
     let search_path = search_path.iter().map(|row| row.try_get(0)).collect::<Result<_, _>>()?;
-    Ok(sorted_schema(search_path, tables.into_values().collect()))
+    Ok(Schema { functions, ..sorted_schema(search_path, tables.into_values().collect()) })
 }
 
 async fn read_tables(client: &Client) -> Result<Tables, Error> {

@@ -1,6 +1,7 @@
 //! PostgreSQL, directly or through a transaction pooler.
 
 mod arguments;
+mod definitions;
 mod exchange;
 mod fault;
 mod inspection;
@@ -9,10 +10,12 @@ mod lane;
 mod login_failure;
 mod output;
 mod place;
+mod plan_tree;
 mod pool;
 mod prepared;
 mod probe;
 mod reach;
+mod scans;
 mod session;
 mod transport;
 mod typing;
@@ -22,7 +25,7 @@ mod wire;
 use std::sync::Arc;
 use std::time::Duration;
 
-use askgate_domain::{Limits, OutputColumn, Parameter, Probe, Problem, Result, Schema};
+use askgate_domain::{Limits, OutputColumn, Parameter, Probe, Problem, Result, Scan, Schema};
 use askgate_guard::CheckedQuery;
 use async_trait::async_trait;
 use jiff::tz::TimeZone;
@@ -39,6 +42,8 @@ use session::Dialler;
 
 const INSPECTION_TIME_MS: u32 = 5_000;
 const INSPECTION_BYTES: usize = 8 << 20;
+/// A plan lists every column of every partition.
+const PLAN_BYTES: usize = 32 << 20;
 const SCHEMA_TIME_MS: u32 = 60_000;
 const SCHEMA_BYTES: usize = 128 << 20;
 /// What an admin's request may take beyond one statement: a dial, and the statements around it.
@@ -112,6 +117,23 @@ impl Driver for Postgres {
         });
         let outputs = outputs.await.map_err(Fault::for_description)?;
         Ok(outputs.into_iter().map(|output| OutputColumn { name: output.name, type_name: output.type_name }).collect())
+    }
+
+    async fn scans(&self, query: &CheckedQuery, parameters: &[Parameter]) -> Result<Vec<Scan>> {
+        let scans = within(INSPECTION_TIME_MS, async {
+            let inspection = Inspection::begin(&self.pool, INSPECTION_TIME_MS, PLAN_BYTES).await?;
+            let client = inspection.client();
+            let outcome = async {
+                // Planning evaluates immutable functions.
+                reach::prove_functions(client, query).await?;
+                let pieces = query.render(Limits::default().row_limit);
+                let (sql, slot_types) = typing::working_types(client, &pieces, parameters).await?;
+                scans::find(client, &sql, &slot_types).await
+            }
+            .await;
+            inspection.end(outcome).await
+        });
+        scans.await.map_err(Fault::for_description)
     }
 
     async fn warm(&self) {

@@ -60,8 +60,7 @@ impl SlotTyping {
 pub(super) async fn settle(client: &Client, pieces: &[Piece], parameters: &[Parameter]) -> Result<Typed, Fault> {
     let (sql, mut slots) = number_slots(pieces, parameters);
     let trial = Trial::new(client, &sql, slots.len());
-    client.batch_execute("SAVEPOINT trial").await?;
-    let names: Vec<String> = repair(&trial, &sql, &mut slots).await?.try_get(0)?;
+    let names: Vec<String> = begin(&trial, &sql, &mut slots).await?.try_get(0)?;
 
     let working: Vec<Type> = slots.iter().map(|slot| slot.chosen.clone()).collect();
     let improved = join_all(slots.iter().enumerate().map(|(index, slot)| {
@@ -89,6 +88,23 @@ pub(super) async fn settle(client: &Client, pieces: &[Piece], parameters: &[Para
     };
     let columns = names.into_iter().zip(row.try_get::<_, Vec<Oid>>(0)?).collect();
     Ok(Typed { sql, slot_types, columns })
+}
+
+/// The rendered query, and slot types with which it prepares. Quicker than [`settle`], and enough for planning.
+pub(super) async fn working_types(
+    client: &Client,
+    pieces: &[Piece],
+    parameters: &[Parameter],
+) -> Result<(String, Vec<Type>), Fault> {
+    let (sql, mut slots) = number_slots(pieces, parameters);
+    begin(&Trial::new(client, &sql, slots.len()), &sql, &mut slots).await?;
+    Ok((sql, slots.into_iter().map(|slot| slot.chosen).collect()))
+}
+
+/// Sets the savepoint to which trials return, in the same round trip as the first.
+async fn begin(trial: &Trial<'_>, sql: &str, slots: &mut [SlotTyping]) -> Result<Row, Fault> {
+    let (saved, shape) = join(trial.client.batch_execute("SAVEPOINT trial"), repair(trial, sql, slots)).await;
+    saved.map_err(Fault::from).and(shape)
 }
 
 /// Switches one slot after each failure, none twice. If nothing helps, the first failure is the one to report.

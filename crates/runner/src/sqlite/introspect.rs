@@ -7,12 +7,13 @@ use super::values::Declared;
 use super::{GENERAL_ERROR, result_code};
 use crate::snapshot::sorted_schema;
 
-const NAMESPACE: &str = "main";
+pub(super) const NAMESPACE: &str = "main";
 /// SQLite keeps no row counts, so rows are counted, up to a number that already means "large".
 const MOST_ROWS_COUNTED: u32 = 1_000_000;
 
 const TABLES: &str = r"SELECT name, type = 'view' FROM pragma_table_list
     WHERE schema = 'main' AND type <> 'shadow' AND name NOT LIKE 'sqlite\_%' ESCAPE '\'";
+const VIEW: &str = "SELECT sql FROM sqlite_schema WHERE type = 'view' AND name = ?1";
 const COLUMNS: &str = "SELECT name, lower(type), `notnull` FROM pragma_table_xinfo(?1) WHERE hidden <> 1 ORDER BY cid";
 const PRIMARY_KEY: &str = "SELECT name FROM pragma_table_info(?1) WHERE pk > 0 ORDER BY pk";
 
@@ -49,7 +50,8 @@ async fn read_table(connection: &mut SqliteConnection, name: String, is_view: bo
     let fields = columns.into_iter().map(field).collect();
     let mut table = Table { namespace: NAMESPACE.to_owned(), name, fields, primary_key, ..Table::default() };
     if is_view {
-        return Ok(Table { kind: TableKind::View, ..table });
+        let statement: String = sqlx::query_scalar(VIEW).bind(&table.name).fetch_one(connection).await?;
+        return Ok(Table { kind: TableKind::View, definition: view_query(&statement).map(str::to_owned), ..table });
     }
     table.foreign_keys = read_foreign_keys(connection, &table.name).await?;
     table.indexes = read_indexes(connection, &table.name).await?;
@@ -57,10 +59,31 @@ async fn read_table(connection: &mut SqliteConnection, name: String, is_view: bo
     if !table.primary_key.is_empty() {
         table.indexes.push(Index { columns: table.primary_key.clone(), unique: true });
     }
-    let quoted = table.name.replace('`', "``");
-    let count = format!("SELECT count(*) FROM (SELECT 1 FROM `{quoted}` LIMIT {MOST_ROWS_COUNTED})");
-    table.estimated_rows = sqlx::query_scalar(AssertSqlSafe(count)).persistent(false).fetch_one(connection).await?;
+    table.estimated_rows = Some(count_rows(connection, &table.name).await?);
     Ok(table)
+}
+
+pub(super) async fn count_rows(connection: &mut SqliteConnection, table: &str) -> sqlx::Result<u64> {
+    let quoted = table.replace('`', "``");
+    let count = format!("SELECT count(*) FROM (SELECT 1 FROM `{quoted}` LIMIT {MOST_ROWS_COUNTED})");
+    sqlx::query_scalar(AssertSqlSafe(count)).persistent(false).fetch_one(connection).await
+}
+
+/// What follows the first `AS` of a `CREATE VIEW` that is outside quotes and comments.
+fn view_query(mut rest: &str) -> Option<&str> {
+    const SKIPPED: [(&str, &str); 6] = [("\"", "\""), ("'", "'"), ("`", "`"), ("[", "]"), ("--", "\n"), ("/*", "*/")];
+    let ends_word = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && !matches!(c, '_' | '$');
+    loop {
+        if let Some((opening, closing)) = SKIPPED.iter().find(|(opening, _)| rest.starts_with(opening)) {
+            rest = rest[opening.len()..].split_once(closing)?.1;
+            continue;
+        }
+        let word;
+        (word, rest) = rest.split_at(rest.find(ends_word)?.max(1));
+        if word.eq_ignore_ascii_case("as") {
+            return Some(rest.trim());
+        }
+    }
 }
 
 async fn read_foreign_keys(connection: &mut SqliteConnection, table: &str) -> sqlx::Result<Vec<ForeignKey>> {

@@ -2,6 +2,7 @@
 
 mod introspect;
 mod pool;
+mod scans;
 mod statement;
 #[cfg(test)]
 mod tests;
@@ -9,7 +10,7 @@ mod values;
 
 use std::time::Duration;
 
-use askgate_domain::{Code, OutputColumn, Parameter, Probe, Result, Schema};
+use askgate_domain::{Code, Limits, OutputColumn, Parameter, Probe, Result, Scan, Schema};
 use askgate_guard::CheckedQuery;
 use async_trait::async_trait;
 use futures_util::TryStreamExt;
@@ -101,6 +102,22 @@ impl Driver for Sqlite {
             let described = statement::describe(&mut lease.session.connection, query, &query.render(1)).await;
             lease.end().await;
             Ok(described?.1)
+        })
+        .await
+    }
+
+    async fn scans(&self, query: &CheckedQuery, _parameters: &[Parameter]) -> Result<Vec<Scan>> {
+        for_admin(async {
+            let mut lease = self.pool.begin().await?;
+            let connection = &mut lease.session.connection;
+            let scans = async {
+                let (text, _) =
+                    statement::describe(connection, query, &query.render(Limits::default().row_limit)).await?;
+                scans::find(connection, text.as_str()).await.map_err(|_| pool::unreadable())
+            }
+            .await;
+            lease.end().await;
+            scans
         })
         .await
     }

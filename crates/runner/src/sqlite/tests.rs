@@ -227,3 +227,46 @@ async fn the_schema_has_keys_indexes_and_views_that_work() {
         ])
     );
 }
+
+#[tokio::test]
+async fn a_view_is_listed_with_its_query() {
+    let mut shop = Shop::new().await;
+    let view = "CREATE VIEW \"as \"\"is\" /* as */ (was, [as]) -- as\n as\nSELECT id AS a, name FROM customers";
+    shop.owner.execute(view).await.unwrap();
+    let schema = shop.database.introspect().await.unwrap();
+    let definition = |name| schema.table(None, name).unwrap().definition.as_deref();
+    assert_eq!(definition("as \"is"), Some("SELECT id AS a, name FROM customers"));
+    assert_eq!(definition("totals"), Some("SELECT total FROM orders"));
+    assert_eq!(definition("orders"), None);
+}
+
+#[tokio::test]
+async fn only_a_large_table_read_whole_is_a_scan() {
+    let mut shop = Shop::new().await;
+    let fill = "WITH RECURSIVE n(i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n LIMIT 12000)
+        INSERT INTO orders SELECT i, 1, 5, i FROM n; CREATE INDEX by_time ON orders (at)";
+    shop.owner.execute(fill).await.unwrap();
+    let parameters: Vec<Parameter> = serde_json::from_value(json!([{"name": "p", "type": "integer"}])).unwrap();
+    for (text, is_scan) in [
+        ("SELECT id FROM orders o WHERE customer_id = :p", true),
+        ("SELECT id FROM orders WHERE total = :p ORDER BY at DESC LIMIT 1", true),
+        ("SELECT id FROM orders WHERE (:p IS NULL OR at = :p)", true),
+        ("SELECT id FROM orders ORDER BY total LIMIT :p", true),
+        ("SELECT total FROM totals WHERE total = :p", true),
+        ("SELECT count(*) AS n, :p AS p FROM orders", true),
+        ("SELECT max(at) AS at FROM orders WHERE total = :p", true),
+        ("SELECT o.id FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.id = :p", true),
+        ("SELECT id FROM orders WHERE id = :p", false),
+        ("SELECT id FROM orders WHERE id < :p", false),
+        ("SELECT id FROM orders WHERE at = 20 AND (:p IS NULL OR total = :p)", false),
+        ("SELECT id, CASE WHEN total > 3 THEN 1 END AS big FROM orders ORDER BY at DESC LIMIT :p", false),
+        ("SELECT o.id, name FROM orders o LEFT JOIN customers c ON c.id = o.customer_id LIMIT :p", false),
+        ("SELECT max(id) AS id, :p AS p FROM orders", false),
+        ("SELECT id FROM customers WHERE phone = :p", false),
+    ] {
+        let query = askgate_guard::check(Engine::Sqlite, &Secret::new(text), &parameters).unwrap();
+        let scans = shop.database.scans(&query, &parameters).await.unwrap();
+        let found: Vec<_> = scans.iter().map(|scan| (scan.table.name.as_str(), scan.estimated_rows)).collect();
+        assert_eq!(found, Vec::from_iter(is_scan.then_some(("orders", 12_004))), "{text}");
+    }
+}
