@@ -1,0 +1,176 @@
+//! Showing a row as a caller would want it: names in place of keys, and nothing that is only for the system.
+
+use askgate_domain::survey::words;
+use askgate_domain::{Field, FieldKind, ForeignKey, Table};
+
+use super::Reading;
+use super::columns::{ends_in, has_word, is_flag, is_named};
+use crate::plan::{Comparison, Operand, Place, Plan, Term, Test, role};
+
+const STREET: &str = "address address1 addressline1 line1 street street1 streetaddress";
+const REST_OF_ADDRESS: &str = "address2 addressline2 line2 street2 city town district postcode postalcode zip zipcode";
+/// More columns than this would crowd an answer. The rest can be added.
+const MOST_COLUMNS: usize = 16;
+
+impl<'a> Reading<'a> {
+    /// The columns that name a row: a first and a last name, or else one name or title.
+    pub fn name<'t>(&self, table: &'t Table) -> Vec<&'t Field> {
+        let texts: Vec<_> = self.tellable(table).filter(|field| field.kind == FieldKind::Text).collect();
+        let named = |list: &str| texts.iter().copied().find(|field| is_named(field, list));
+        if let (Some(first), Some(last)) = (named("firstname givenname forename"), named("lastname familyname surname"))
+        {
+            return vec![first, last];
+        }
+        let noun = self.noun(table);
+        let own = format!("{0}name {0}title {0} {1}name", noun.head(), noun.one.replace(' ', ""));
+        let lists = ["name fullname displayname", &own, "title", "label subject companyname legalname"];
+        let name = lists.into_iter().find_map(named).filter(|field| !is_named(field, STREET));
+        name.into_iter().collect()
+    }
+
+    pub fn name_term(&self, place: &Place) -> Option<Term> {
+        joined(place, &self.name(place.table), " ")
+    }
+
+    pub fn has_street(&self, table: &Table) -> bool {
+        self.tellable(table).any(|field| is_named(field, STREET))
+    }
+
+    /// Leaves out rows that are deleted or are only for the staff.
+    pub fn keep_live(&self, plan: &mut Plan, place: &Place) {
+        for field in &place.table.fields {
+            if self.is_moment(field) && is_named(field, "deletedat deletedon discardedat") {
+                plan.keep(place.column(field), Test::Empty);
+            } else if is_flag(field) && is_named(field, "deleted isdeleted internal isinternal isprivate staffonly") {
+                plan.keep(place.column(field), Test::NotSet);
+            }
+        }
+    }
+
+    /// Also leaves out what is not on offer.
+    pub fn keep_offered(&self, plan: &mut Plan, place: &Place) {
+        self.keep_live(plan, place);
+        let flags = "active isactive published ispublished visible isvisible public ispublic enabled isenabled";
+        for field in place.table.fields.iter().filter(|field| is_flag(field) && is_named(field, flags)) {
+            let yes =
+                if field.kind == FieldKind::Boolean { Operand::Boolean(true) } else { Operand::Number("1".into()) };
+            plan.keep(place.column(field), Test::Compare(Comparison::Equal, yes));
+        }
+        self.keep_none_of(plan, place, "draft archived hidden");
+    }
+
+    /// Leaves out the rows with any of these statuses. False if the table has no status, or none of these.
+    pub fn keep_none_of(&self, plan: &mut Plan, place: &Place, statuses: &str) -> bool {
+        let Some(status) = self.status(place.table) else { return false };
+        let listed = || statuses.split(' ').map(str::to_owned);
+        let known = status.values.iter().filter(|value| listed().any(|it| it == words(value).join("_")));
+        let values: Vec<_> = match status.kind {
+            FieldKind::Enum => known.cloned().collect(),
+            _ if status.values.is_empty() => listed().collect(),
+            _ => known.map(|value| value.to_lowercase()).collect(),
+        };
+        let is_any = !values.is_empty();
+        if is_any {
+            plan.keep(place.column(status), Test::NoneOf(values));
+        }
+        is_any
+    }
+
+    /// Shows a column, saying whose it is when its own name, such as `id` or `name`, does not.
+    pub fn show(&self, plan: &mut Plan, place: &Place, field: &Field) {
+        plan.show(&self.full_name(place.table, field), place.column(field));
+    }
+
+    pub fn full_name(&self, table: &Table, field: &Field) -> String {
+        let is_bare = is_named(field, "id uuid number no num code reference ref");
+        if is_bare { format!("{} {}", self.noun(table).head(), field.name) } else { field.name.clone() }
+    }
+
+    /// Shows all that a caller may hear of a row, and names the rows that it points at.
+    pub fn show_row(&self, plan: &mut Plan, place: &Place<'a>) {
+        self.show_fields(plan, place);
+        self.show_links(plan, place);
+    }
+
+    pub fn show_fields(&self, plan: &mut Plan, place: &Place) {
+        let name = self.name(place.table);
+        if let Some(term) = self.name_term(place) {
+            plan.show(if let [only] = name[..] { &only.name } else { "name" }, term);
+        }
+        let is_filtered = |plan: &Plan, field: &Field| {
+            let term = place.column(field).into();
+            is_flag(field) && plan.filters.iter().any(|filter| filter.term == term)
+        };
+        let first = self.status(place.table).into_iter().chain(self.amount(place.table));
+        for field in first.chain(self.tellable(place.table)) {
+            if !name.contains(&field) && !is_filtered(plan, field) && plan.outputs.len() < MOST_COLUMNS {
+                self.show(plan, place, field);
+            }
+        }
+    }
+
+    pub fn show_links(&self, plan: &mut Plan, place: &Place<'a>) {
+        for (parent, link) in self.parents(place.table) {
+            let is_private = self.survey.is_personal(parent) && !self.survey.is_personal(place.table);
+            let is_bookkeeping = link.columns.iter().filter_map(|name| place.table.field(name)).any(|field| {
+                self.survey.is_sensitive(place.table, field)
+                    || ends_in(field, "by")
+                    || has_word(field, "created updated tenant supplier staff original")
+            });
+            let is_known = self.is_caller(parent) || (self.is_organisation(parent) && !self.is_caller(place.table));
+            if !is_private && !is_bookkeeping && !is_known && !self.survey.is_plumbing(parent) {
+                self.show_link(plan, place, link);
+            }
+        }
+    }
+
+    /// Shows what a foreign key points at, by name. A row with no name, such as one copy of a book, goes by the
+    /// name of what it points at in turn.
+    pub fn show_link(&self, plan: &mut Plan, place: &Place<'a>, link: &ForeignKey) -> Option<()> {
+        let parent = plan.follow(self.survey, place, link)?;
+        let name = role(&link.columns).unwrap_or_else(|| self.noun(parent.table).one);
+        if let Some(label) = self.label(&parent) {
+            plan.show(&name, label);
+        } else if self.is_belonging(parent.table) {
+            let field = self.reference(parent.table)?;
+            self.show(plan, &parent, field);
+        } else {
+            let is_named = |table: &Table| !self.survey.is_personal(table) && !self.name(table).is_empty();
+            let (table, onward) = self.parents(parent.table).find(|(table, _)| is_named(table))?;
+            let named = plan.follow(self.survey, &parent, onward)?;
+            plan.show(&self.noun(table).one, self.name_term(&named)?);
+        }
+        Some(())
+    }
+
+    /// A person goes by their name alone.
+    fn label(&self, place: &Place) -> Option<Term> {
+        let table = place.table;
+        if self.survey.is_party(table) {
+            return self.name_term(place);
+        }
+        let address = || {
+            let parts = self.tellable(table).filter(|it| is_named(it, STREET) || is_named(it, REST_OF_ADDRESS));
+            joined(place, &parts.filter(|_| self.has_street(table)).collect::<Vec<_>>(), ", ")
+        };
+        let described = || {
+            let is_short = |field: &&Field| is_named(field, "description value") && !self.survey.is_personal(table);
+            let field =
+                self.code(table).filter(|_| !self.is_belonging(table)).or(self.tellable(table).find(is_short))?;
+            Some(place.column(field).into())
+        };
+        if self.noun(table).is("address") {
+            address()
+        } else {
+            self.name_term(place).or_else(address).or_else(described)
+        }
+    }
+}
+
+fn joined(place: &Place, fields: &[&Field], separator: &str) -> Option<Term> {
+    match fields {
+        [] => None,
+        [only] => Some(place.column(only).into()),
+        _ => Some(Term::Joined(fields.iter().map(|field| place.column(field)).collect(), separator.to_owned())),
+    }
+}

@@ -1,0 +1,145 @@
+//! The caller's own row, and their organisation's.
+
+use askgate_domain::survey::Identifier;
+use askgate_domain::{IdentifyBy, Table};
+
+use super::{Candidate, Recipe};
+use crate::plan::{Owner, Place, Plan};
+use crate::reading::Reading;
+use crate::reading::columns::has_word;
+
+const ACCOUNT: Recipe = Recipe {
+    kind: "account",
+    score: 84,
+    row_limit: 5,
+    name: "my account",
+    title: "What details do you have on file for me?",
+    hint: "The caller's own details. Read out only what they asked for.",
+    phrasings: &[
+        "Can you check my account details?",
+        "What email address do you have for me?",
+        "Which phone number is on my account?",
+        "What address do you have for me?",
+        "Is my contact information up to date?",
+        "What name is my account under?",
+    ],
+};
+
+const ORGANISATION: Recipe = Recipe {
+    kind: "organisation",
+    score: 70,
+    row_limit: 10,
+    name: "our {one} details",
+    title: "What details do you have for our {one}?",
+    hint: "One row for each {one} that the caller belongs to.",
+    phrasings: &[
+        "Which {one} am I registered with?",
+        "Can you check our {one} details?",
+        "What name is our {one} under?",
+        "What billing details do you have for us?",
+        "Is our {one} information up to date?",
+    ],
+};
+
+const BALANCE: Recipe = Recipe {
+    kind: "balance",
+    score: 92,
+    row_limit: 5,
+    name: "my balance",
+    title: "What is my balance?",
+    hint: "The balances on the caller's account, as they stand now.",
+    phrasings: &[
+        "How much is on my account?",
+        "Can you check my account balance?",
+        "Do I have any credit left?",
+        "How much have I got left?",
+        "Tell me my current balance",
+    ],
+};
+
+const BY_PHONE: Recipe = Recipe {
+    kind: "by_phone",
+    score: 62,
+    row_limit: 5,
+    name: "find my account by phone",
+    title: "Can you find my account from my phone number?",
+    hint: "The accounts with the caller's phone number. If there are several, ask for their name.",
+    phrasings: &[
+        "Look me up by the number I'm calling from",
+        "Do you have an account for this phone number?",
+        "Do you know who's calling?",
+        "Is this number registered with you?",
+        "I don't know my account number, can you use my phone?",
+    ],
+};
+
+const BY_EMAIL: Recipe = Recipe {
+    kind: "by_email",
+    score: 58,
+    row_limit: 5,
+    name: "find my account by email",
+    title: "Can you find my account from my email address?",
+    hint: "The accounts with the caller's email address. No rows means that it is not registered.",
+    phrasings: &[
+        "Look me up by my email",
+        "Do you have an account for my email address?",
+        "Is my email registered with you?",
+        "Did I sign up with this email?",
+        "I don't know my account number, can you use my email?",
+    ],
+};
+
+pub(super) fn candidates<'a>(reading: &Reading<'a>, table: &'a Table) -> Vec<Candidate> {
+    let mut found: Vec<_> = [details(reading, table), balance(reading, table)].into_iter().flatten().collect();
+    if let Some(caller) = reading.survey.caller().filter(|_| reading.is_caller(table)) {
+        for (by, recipe) in [(IdentifyBy::Phone, BY_PHONE), (IdentifyBy::Email, BY_EMAIL)] {
+            let identifier = caller.identifiers.iter().find(|identifier| identifier.by == by);
+            found.extend(identifier.and_then(|identifier| find(reading, table, identifier, &recipe)));
+        }
+    }
+    found
+}
+
+fn own_row<'a>(reading: &Reading<'a>, table: &'a Table, owner: &Owner) -> Option<(Plan, Place<'a>)> {
+    let (mut plan, main) = Plan::reading(table);
+    plan.scope(reading.survey, &main, owner)?;
+    reading.keep_live(&mut plan, &main);
+    Some((plan, main))
+}
+
+fn details<'a>(reading: &Reading<'a>, table: &'a Table) -> Option<Candidate> {
+    let (mut plan, main) = own_row(reading, table, &Owner::of(reading.survey, table)?)?;
+    reading.show_row(&mut plan, &main);
+    for (address, link) in reading.parents(table).filter(|(parent, _)| reading.noun(parent).is("address")) {
+        let place = plan.follow(reading.survey, &main, link)?;
+        reading.show_links(&mut plan, &place);
+        for phone in reading.tellable(address).filter(|field| has_word(field, "phone")) {
+            reading.show(&mut plan, &place, phone);
+        }
+    }
+    Some(if reading.is_caller(table) { ACCOUNT } else { ORGANISATION }.about(&reading.noun(table), plan))
+}
+
+fn balance<'a>(reading: &Reading<'a>, table: &'a Table) -> Option<Candidate> {
+    let (mut plan, main) = own_row(reading, table, &Owner::of(reading.survey, table)?)?;
+    let held = ["balance", "points", "credit", "credits"].map(|word| reading.number(table, word));
+    let held: Vec<_> = held.into_iter().flatten().filter(|field| !has_word(field, "limit score days terms")).collect();
+    held.first()?;
+    for field in held.into_iter().chain(reading.currency(table)) {
+        reading.show(&mut plan, &main, field);
+    }
+    Some(BALANCE.about(&reading.noun(table), plan))
+}
+
+/// Gives only what is needed to greet the caller and to name their account.
+fn find<'a>(reading: &Reading<'a>, table: &'a Table, identifier: &Identifier, recipe: &Recipe) -> Option<Candidate> {
+    let (mut plan, main) = own_row(reading, table, &Owner::caller(reading.survey, Vec::new(), identifier)?)?;
+    let key = table.primary_key.iter().filter_map(|name| table.field(name));
+    for field in key.chain(reading.code(table)).filter(|field| !reading.survey.is_sensitive(table, field)) {
+        reading.show(&mut plan, &main, field);
+    }
+    if let Some(name) = reading.name_term(&main) {
+        plan.show("name", name);
+    }
+    Some(recipe.about(&reading.noun(table), plan))
+}
