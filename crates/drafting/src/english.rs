@@ -51,7 +51,10 @@ pub(crate) fn spoken(name: &str) -> String {
 
 /// A name that every model vendor accepts.
 pub(crate) fn portable(text: &str) -> String {
-    let mut name = words(text).join("_");
+    let is_plain = |word: &str| word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'_');
+    let parts =
+        text.split_whitespace().flat_map(|word| if is_plain(word) { vec![word.to_owned()] } else { words(word) });
+    let mut name = parts.collect::<Vec<_>>().join("_");
     name.retain(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
     if !name.starts_with(|c: char| c.is_ascii_lowercase()) {
         name.insert_str(0, "the_");

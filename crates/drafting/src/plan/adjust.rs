@@ -119,7 +119,8 @@ impl Plan {
 
     fn drop_filter(&mut self, id: &str) -> Result<()> {
         let ids = self.filters.iter().map(|filter| filter.id.as_str());
-        if self.filters.remove(position("filter", id, ids.collect())?).is_scope() {
+        let filter = self.filters.remove(position("filter", id, ids.collect())?);
+        if self.is_scope(&filter) {
             return Err(Problem::invalid(format!(
                 "The filter `{id}` keeps the answer to the caller's own rows, so it cannot be dropped."
             )));

@@ -143,6 +143,12 @@ impl Plan {
         self.sources.iter().find(|source| source.alias == alias)
     }
 
+    /// Whether the filter is one of those that keep the rows to the caller's own.
+    pub(crate) fn is_scope(&self, filter: &Filter) -> bool {
+        let is_probed = |column: &&Column| self.source(&column.source).is_some_and(|it| it.is_joined(JoinKind::Exists));
+        filter.term.columns().iter().any(is_probed) || filter.test.parameter().is_some_and(|it| it.bound_to.is_some())
+    }
+
     pub(crate) fn is_summary(&self) -> bool {
         self.outputs.iter().any(|output| output.term.is_aggregate())
     }
@@ -174,13 +180,6 @@ impl Term {
 
     pub fn is_aggregate(&self) -> bool {
         matches!(self, Self::Count | Self::Sum(_) | Self::SumLess(..))
-    }
-}
-
-impl Filter {
-    /// Whether this is what keeps the rows to the caller's own.
-    pub fn is_scope(&self) -> bool {
-        self.test.parameter().is_some_and(|parameter| parameter.bound_to.is_some())
     }
 }
 

@@ -55,7 +55,7 @@ impl Plan {
         let filters = self.filters.iter().map(|it| OutlineFilter {
             id: it.id.clone(),
             words: filter(it),
-            removable: !it.is_scope(),
+            removable: !self.is_scope(it),
         });
         let order = self.order.iter().map(|it| OutlineOrder { words: term(&it.term), descending: it.descending });
         let tables = self.widened(survey).places(survey).into_iter().map(|place| OutlineTable {

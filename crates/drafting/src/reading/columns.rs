@@ -65,7 +65,7 @@ impl Reading<'_> {
                 && !has_word(field, INTERNAL)
                 && !has_word(field, CREATED)
                 && (!ends_in(field, "id by html xml json path") || self.is_moment(field))
-                && !is_named(field, "costprice purchaseprice position activebool")
+                && !is_named(field, "costprice purchaseprice position")
         })
     }
 
@@ -140,6 +140,11 @@ impl Reading<'_> {
                 && !has_word(field, "phone mobile")
                 && (is_own || (is_unique && !field.nullable))
         })
+    }
+
+    /// Without a printed code, callers know the number only of what comes with paperwork.
+    pub fn is_quoted(&self, table: &Table) -> bool {
+        self.code(table).is_some() || self.noun(table).is("order invoice ticket case booking claim")
     }
 
     /// What a caller names one row by: its code, or else the part of its key that is its own.

@@ -1,11 +1,10 @@
 //! Showing a row as a caller would want it: names in place of keys, and nothing that is only for the system.
 
-use askgate_domain::survey::words;
 use askgate_domain::{Field, FieldKind, ForeignKey, Table};
 
 use super::Reading;
 use super::columns::{ends_in, has_word, is_flag, is_named};
-use crate::plan::{Comparison, Operand, Place, Plan, Term, Test, role};
+use crate::plan::{Place, Plan, Term, role};
 
 const STREET: &str = "address address1 addressline1 line1 street street1 streetaddress";
 const REST_OF_ADDRESS: &str = "address2 addressline2 line2 street2 city town district postcode postalcode zip zipcode";
@@ -32,48 +31,8 @@ impl<'a> Reading<'a> {
         joined(place, &self.name(place.table), " ")
     }
 
-    pub fn has_street(&self, table: &Table) -> bool {
+    fn has_street(&self, table: &Table) -> bool {
         self.tellable(table).any(|field| is_named(field, STREET))
-    }
-
-    /// Leaves out rows that are deleted or are only for the staff.
-    pub fn keep_live(&self, plan: &mut Plan, place: &Place) {
-        for field in &place.table.fields {
-            if self.is_moment(field) && is_named(field, "deletedat deletedon discardedat") {
-                plan.keep(place.column(field), Test::Empty);
-            } else if is_flag(field) && is_named(field, "deleted isdeleted internal isinternal isprivate staffonly") {
-                plan.keep(place.column(field), Test::NotSet);
-            }
-        }
-    }
-
-    /// Also leaves out what is not on offer.
-    pub fn keep_offered(&self, plan: &mut Plan, place: &Place) {
-        self.keep_live(plan, place);
-        let flags = "active isactive published ispublished visible isvisible public ispublic enabled isenabled";
-        for field in place.table.fields.iter().filter(|field| is_flag(field) && is_named(field, flags)) {
-            let yes =
-                if field.kind == FieldKind::Boolean { Operand::Boolean(true) } else { Operand::Number("1".into()) };
-            plan.keep(place.column(field), Test::Compare(Comparison::Equal, yes));
-        }
-        self.keep_none_of(plan, place, "draft archived hidden");
-    }
-
-    /// Leaves out the rows with any of these statuses. False if the table has no status, or none of these.
-    pub fn keep_none_of(&self, plan: &mut Plan, place: &Place, statuses: &str) -> bool {
-        let Some(status) = self.status(place.table) else { return false };
-        let listed = || statuses.split(' ').map(str::to_owned);
-        let known = status.values.iter().filter(|value| listed().any(|it| it == words(value).join("_")));
-        let values: Vec<_> = match status.kind {
-            FieldKind::Enum => known.cloned().collect(),
-            _ if status.values.is_empty() => listed().collect(),
-            _ => known.map(|value| value.to_lowercase()).collect(),
-        };
-        let is_any = !values.is_empty();
-        if is_any {
-            plan.keep(place.column(status), Test::NoneOf(values));
-        }
-        is_any
     }
 
     /// Shows a column, saying whose it is when its own name, such as `id` or `name`, does not.
@@ -117,7 +76,9 @@ impl<'a> Reading<'a> {
                     || ends_in(field, "by")
                     || has_word(field, "created updated tenant supplier staff original")
             });
-            let is_known = self.is_caller(parent) || (self.is_organisation(parent) && !self.is_caller(place.table));
+            let is_known = self.is_caller(parent)
+                || (self.is_caller(place.table) && self.noun(parent).is("user login"))
+                || (self.is_organisation(parent) && !self.is_caller(place.table));
             if !is_private && !is_bookkeeping && !is_known && !self.survey.is_plumbing(parent) {
                 self.show_link(plan, place, link);
             }
@@ -131,16 +92,24 @@ impl<'a> Reading<'a> {
         let name = role(&link.columns).unwrap_or_else(|| self.noun(parent.table).one);
         if let Some(label) = self.label(&parent) {
             plan.show(&name, label);
-        } else if self.is_belonging(parent.table) {
-            let field = self.reference(parent.table)?;
-            self.show(plan, &parent, field);
+        } else if self.is_belonging(parent.table) && self.is_quoted(parent.table) {
+            self.show(plan, &parent, self.reference(parent.table)?);
         } else {
-            let is_named = |table: &Table| !self.survey.is_personal(table) && !self.name(table).is_empty();
-            let (table, onward) = self.parents(parent.table).find(|(table, _)| is_named(table))?;
-            let named = plan.follow(self.survey, &parent, onward)?;
-            plan.show(&self.noun(table).one, self.name_term(&named)?);
+            let mut named = parent;
+            for onward in self.way_to_name(named.table, 2)? {
+                named = plan.follow(self.survey, &named, onward)?;
+            }
+            plan.show(&self.noun(named.table).one, self.name_term(&named)?);
         }
         Some(())
+    }
+
+    fn way_to_name(&self, table: &Table, most_links: usize) -> Option<Vec<&'a ForeignKey>> {
+        let public = || self.parents(table).filter(|(parent, _)| most_links > 0 && !self.survey.is_personal(parent));
+        let near = public().find(|(parent, _)| !self.name(parent).is_empty()).map(|(_, link)| vec![link]);
+        near.or_else(|| {
+            public().find_map(|(parent, link)| Some([vec![link], self.way_to_name(parent, most_links - 1)?].concat()))
+        })
     }
 
     /// A person goes by their name alone.

@@ -2,6 +2,7 @@
 
 pub(crate) mod columns;
 mod labels;
+mod rows;
 
 use std::collections::HashMap;
 

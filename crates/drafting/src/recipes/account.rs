@@ -4,7 +4,7 @@ use askgate_domain::survey::Identifier;
 use askgate_domain::{IdentifyBy, Table};
 
 use super::{Candidate, Recipe};
-use crate::plan::{Owner, Place, Plan};
+use crate::plan::Owner;
 use crate::reading::Reading;
 use crate::reading::columns::has_word;
 
@@ -100,28 +100,26 @@ pub(super) fn candidates<'a>(reading: &Reading<'a>, table: &'a Table) -> Vec<Can
     found
 }
 
-fn own_row<'a>(reading: &Reading<'a>, table: &'a Table, owner: &Owner) -> Option<(Plan, Place<'a>)> {
-    let (mut plan, main) = Plan::reading(table);
-    plan.scope(reading.survey, &main, owner)?;
-    reading.keep_live(&mut plan, &main);
-    Some((plan, main))
-}
-
 fn details<'a>(reading: &Reading<'a>, table: &'a Table) -> Option<Candidate> {
-    let (mut plan, main) = own_row(reading, table, &Owner::of(reading.survey, table)?)?;
+    let (mut plan, main) = reading.owned(table, &Owner::of(reading.survey, table)?)?;
     reading.show_row(&mut plan, &main);
-    for (address, link) in reading.parents(table).filter(|(parent, _)| reading.noun(parent).is("address")) {
+    let identifiers = &reading.survey.caller()?.identifiers;
+    for (parent, link) in reading.parents(table).filter(|_| reading.is_caller(table)) {
         let place = plan.follow(reading.survey, &main, link)?;
-        reading.show_links(&mut plan, &place);
-        for phone in reading.tellable(address).filter(|field| has_word(field, "phone")) {
-            reading.show(&mut plan, &place, phone);
+        if reading.noun(parent).is("address") {
+            reading.show_links(&mut plan, &place);
+        }
+        // A phone number or an email may be kept with the address or the login.
+        let kept_there = identifiers.iter().filter(|identifier| identifier.column.table == parent.into());
+        for field in kept_there.filter_map(|it| reading.fields(parent).find(|field| field.name == it.column.column)) {
+            reading.show(&mut plan, &place, field);
         }
     }
     Some(if reading.is_caller(table) { ACCOUNT } else { ORGANISATION }.about(&reading.noun(table), plan))
 }
 
 fn balance<'a>(reading: &Reading<'a>, table: &'a Table) -> Option<Candidate> {
-    let (mut plan, main) = own_row(reading, table, &Owner::of(reading.survey, table)?)?;
+    let (mut plan, main) = reading.owned(table, &Owner::of(reading.survey, table)?)?;
     let held = ["balance", "points", "credit", "credits"].map(|word| reading.number(table, word));
     let held: Vec<_> = held.into_iter().flatten().filter(|field| !has_word(field, "limit score days terms")).collect();
     held.first()?;
@@ -133,7 +131,7 @@ fn balance<'a>(reading: &Reading<'a>, table: &'a Table) -> Option<Candidate> {
 
 /// Gives only what is needed to greet the caller and to name their account.
 fn find<'a>(reading: &Reading<'a>, table: &'a Table, identifier: &Identifier, recipe: &Recipe) -> Option<Candidate> {
-    let (mut plan, main) = own_row(reading, table, &Owner::caller(reading.survey, Vec::new(), identifier)?)?;
+    let (mut plan, main) = reading.owned(table, &Owner::caller(reading.survey, Vec::new(), identifier)?)?;
     let key = table.primary_key.iter().filter_map(|name| table.field(name));
     for field in key.chain(reading.code(table)).filter(|field| !reading.survey.is_sensitive(table, field)) {
         reading.show(&mut plan, &main, field);

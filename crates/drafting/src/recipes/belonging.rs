@@ -1,21 +1,21 @@
 //! A table of things that callers have, and the start that every question about them shares.
 
-use askgate_domain::{Field, FieldKind, Table, TableKind};
+use askgate_domain::{Field, Table, TableKind};
 
 use super::{Candidate, money, parts, records, timing};
-use crate::english::{Noun, spoken};
-use crate::plan::{Comparison, Owner, Place, Plan, Test, parameter_for};
+use crate::english::Noun;
+use crate::plan::{Column, Owner, Place, Plan};
 use crate::reading::Reading;
 use crate::reading::columns::has_word;
 
 /// What people ring up about, in any trade, and what they ask about next.
 const FOREMOST: &str = "order appointment booking reservation shipment delivery subscription rental loan claim policy \
-    parcel consignment repair trip ride application enrollment enrolment purchase";
-const COMMON: &str = "invoice bill ticket case prescription payment refund return transaction contract quote request \
+    parcel consignment repair trip ride application enrollment enrolment purchase prescription";
+const COMMON: &str = "invoice bill ticket case payment refund return transaction contract quote request \
     referral result visit package";
 /// What a business keeps about its customers for its own use.
 const BACK_OFFICE: &str = "note audit log session token consent notification campaign lead score flag tag segment \
-    role permission setting preference invitation invite attachment diagnosis activity view click attempt";
+    role permission setting preference invitation invite attachment diagnosis activity view click attempt key secret webhook";
 
 pub(super) struct Belonging<'r, 'a> {
     pub reading: &'r Reading<'a>,
@@ -49,6 +49,7 @@ pub(super) fn weight(reading: &Reading, table: &Table) -> i32 {
         () if is_colleagues || noun.is(BACK_OFFICE) => -100,
         () if is_view => -60,
         () if noun.is(FOREMOST) => shape - 10,
+        () if noun.is("payment") => shape - 28,
         () if noun.is(COMMON) => shape - 22,
         () => shape * 2 - 45,
     }
@@ -57,10 +58,8 @@ pub(super) fn weight(reading: &Reading, table: &Table) -> i32 {
 impl<'a> Belonging<'_, 'a> {
     /// The caller's rows, with nothing shown yet.
     pub fn plan(&self) -> Option<(Plan, Place<'a>)> {
-        let (mut plan, main) = Plan::reading(self.table);
-        plan.scope(self.reading.survey, &main, &self.owner)?;
-        self.reading.keep_live(&mut plan, &main);
-        if self.noun.is("invoice bill statement quote") && self.reading.status(self.table).is_some() {
+        let (mut plan, main) = self.reading.owned(self.table, &self.owner)?;
+        if self.noun.is("invoice bill statement quote") {
             self.reading.keep_none_of(&mut plan, &main, "draft");
         }
         Some((plan, main))
@@ -83,28 +82,10 @@ impl<'a> Belonging<'_, 'a> {
         let status = self.reading.status(self.table);
         let is_detail = |field: &Field| has_word(field, detail) && Some(field) != status;
         plan.outputs.retain(|output| {
-            let is_own_detail = |column: &&crate::plan::Column| {
-                column.source == main.alias && self.table.field(&column.name).is_some_and(is_detail)
-            };
+            let is_own_detail =
+                |column: &&Column| column.source == main.alias && self.table.field(&column.name).is_some_and(is_detail);
             !output.term.columns().iter().any(is_own_detail)
         });
         Some((plan, main))
-    }
-
-    /// Keeps to the one row of a table that the caller names.
-    pub fn keep_named(&self, plan: &mut Plan, place: &Place) -> Option<()> {
-        let field = self.reading.reference(place.table)?;
-        let name = self.reading.full_name(place.table, field);
-        let noun = self.reading.noun(place.table);
-        let description = match self.reading.code(place.table) {
-            Some(_) => format!("The {}, as the caller gives it.", spoken(&name)),
-            None if field.kind == FieldKind::Integer => format!("The number of the {}.", noun.one),
-            None => format!("The id of the {}, as a list of the caller's {} gives it.", noun.one, noun.many),
-        };
-        let given = parameter_for(field, plan.free_name(&name), description).into();
-        let test =
-            if field.kind == FieldKind::Text { Test::SameCode(given) } else { Test::Compare(Comparison::Equal, given) };
-        plan.keep(place.column(field), test);
-        Some(())
     }
 }

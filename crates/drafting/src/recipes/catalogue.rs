@@ -1,13 +1,14 @@
 //! What is on offer: searching it, its prices and its stock.
 
+use askgate_domain::survey::words;
 use askgate_domain::{Field, ForeignKey, Parameter, Table, TableKind};
 
 use super::{Candidate, Recipe, places};
 use crate::english::Noun;
 use crate::plan::{JoinKind, Place, Plan, Sort, Term, Test, role};
 use crate::reading::Reading;
+use crate::reading::columns::has_word;
 
-const PRICE_WORDS: &str = "price fee rate fare cost";
 const STOCK_WORDS: &str = "stock available hand inventory quantity qty";
 const GOODS: &str = "product item plan service course book film movie album track dish room event treatment tour";
 const GROUPS: &str = "category genre brand department specialty speciality collection";
@@ -79,6 +80,22 @@ const COPIES: Recipe = Recipe {
     ..STOCK
 };
 
+const LOOK_UP: Recipe = Recipe {
+    kind: "look_up",
+    score: 24,
+    row_limit: 5,
+    name: "look up {one}",
+    title: "Can you look up {a} by its number?",
+    hint: "The one {one} asked for. No rows means that there is none with that number.",
+    phrasings: &[
+        "Tell me about {one} 1042",
+        "I have the code of {a}",
+        "Which {one} has this number?",
+        "Can you check {a} number for me?",
+        "Give me the details of that {one}",
+    ],
+};
+
 const LIST: Recipe = Recipe {
     kind: "list",
     score: 76,
@@ -119,21 +136,26 @@ struct Goods<'r, 'a> {
 }
 
 pub(super) fn candidates<'a>(reading: &Reading<'a>, table: &'a Table) -> Vec<Candidate> {
-    if let Some(found) = places::candidate(reading, table) {
+    let it = Goods { reading, table, noun: reading.noun(table) };
+    if let Some(found) = places::candidate(reading, table).filter(|_| !it.noun.mentions(BACK_OFFICE)) {
         return vec![found];
     }
-    let it = Goods { reading, table, noun: reading.noun(table) };
-    let mut found: Vec<_> = [it.list(), it.search(), it.price(), it.stock()].into_iter().flatten().collect();
+    let mut found: Vec<_> =
+        [it.list(), it.search(), it.price(), it.stock(), it.look_up()].into_iter().flatten().collect();
     found.extend(it.by_related());
     let weight = it.weight();
     found.into_iter().map(|candidate| candidate.plus(weight)).collect()
+}
+
+fn price<'t>(reading: &Reading, table: &'t Table) -> Option<&'t Field> {
+    reading.number(table, "price fee rate fare cost").filter(|field| !has_word(field, "tax vat exchange discount"))
 }
 
 impl<'a> Goods<'_, 'a> {
     fn weight(&self) -> i32 {
         let reading = self.reading;
         let is_bought = reading.children(self.table).iter().any(|(child, _)| reading.is_belonging(child));
-        let is_priced = |table: &Table| reading.number(table, PRICE_WORDS).is_some();
+        let is_priced = |table: &Table| price(reading, table).is_some();
         let groups_goods = reading.children(self.table).iter().any(|(child, _)| is_priced(child));
         match () {
             () if self.noun.mentions(BACK_OFFICE) => -100,
@@ -185,15 +207,12 @@ impl<'a> Goods<'_, 'a> {
         self.reading.name(self.table).into_iter().rev().for_each(|field| plan.sort(main, field, false));
     }
 
+    /// The price, with its currency and the period that it pays for.
     fn prices(&self) -> Vec<&'a Field> {
-        let mut prices: Vec<_> =
-            PRICE_WORDS.split(' ').filter_map(|word| self.reading.number(self.table, word)).collect();
-        if !prices.is_empty() {
-            let is_term = |field: &&Field| crate::reading::columns::has_word(field, "interval period duration billing");
-            prices.extend(self.reading.currency(self.table));
-            prices.extend(self.reading.tellable(self.table).filter(is_term));
-        }
-        prices
+        let Some(price) = price(self.reading, self.table) else { return Vec::new() };
+        let is_related = |field: &&Field| has_word(field, "price interval period duration billing");
+        let related = self.reading.tellable(self.table).filter(is_related);
+        [price].into_iter().chain(self.reading.currency(self.table)).chain(related).collect()
     }
 
     fn list(&self) -> Option<Candidate> {
@@ -208,6 +227,15 @@ impl<'a> Goods<'_, 'a> {
         let (mut plan, main) = self.matching()?;
         self.reading.show_row(&mut plan, &main);
         Some(SEARCH.about(&self.noun, plan).plus(if self.is_short_list() { -52 } else { 0 }))
+    }
+
+    fn look_up(&self) -> Option<Candidate> {
+        let (mut plan, main) = Plan::reading(self.table);
+        self.reading.keep_named(&mut plan, &main)?;
+        self.reading.keep_offered(&mut plan, &main);
+        self.reading.show_row(&mut plan, &main);
+        let has_code = self.reading.code(self.table).is_some() && !self.prices().is_empty();
+        Some(LOOK_UP.about(&self.noun, plan).plus(if has_code && self.noun.is(GOODS) { 30 } else { 0 }))
     }
 
     fn price(&self) -> Option<Candidate> {
@@ -292,7 +320,7 @@ impl<'a> Goods<'_, 'a> {
         for link in links {
             place = plan.follow(reading.survey, &place, link)?;
         }
-        let role = role(&links.last()?.columns).map(|role| askgate_domain::survey::words(&role));
+        let role = role(&links.last()?.columns).map(|role| words(&role));
         let other = role.map_or_else(|| reading.noun(place.table), |words| Noun::new(&words));
         self.keep_matching(&mut plan, &place, &other)?;
         plan.show(&other.one, reading.name_term(&place)?);
@@ -313,6 +341,12 @@ impl<'a> Goods<'_, 'a> {
             .map(|(table, back)| format!("{}.{}", table.name, back.columns.join("+")))
             .chain(steps)
             .collect();
-        Some(BY_RELATED.relating(&self.noun, &other, plan).variant(way.join(">")).plus(interest))
+        let title = match () {
+            () if other.is("artist author director maker manufacturer") => "Which {many} do you have by this {other}?",
+            () if other.is("category genre collection department") => "Which {many} do you have in this {other}?",
+            () if other.is("actor tag feature") => "Which {many} do you have with this {other}?",
+            () => BY_RELATED.title,
+        };
+        Some(Recipe { title, ..BY_RELATED }.relating(&self.noun, &other, plan).variant(way.join(">")).plus(interest))
     }
 }

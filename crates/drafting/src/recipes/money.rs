@@ -5,7 +5,7 @@ use askgate_domain::{Field, Parameter, ParameterType};
 use super::belonging::Belonging;
 use super::{Candidate, Recipe};
 use crate::plan::{Comparison, Operand, Place, Plan, Term, Test};
-use crate::reading::columns::{is_flag, is_named};
+use crate::reading::columns::{has_word, is_flag, is_named};
 
 const SETTLED: &str = "paid settled closed void voided cancelled canceled refunded credited waived written_off \
     uncollectible";
@@ -164,7 +164,8 @@ fn total(it: &Belonging) -> Option<Candidate> {
         plan.keep(main.column(date), Test::Compare(Comparison::AtLeast, since.into()));
     }
     summarise(it, &mut plan, &main, &in_unit_of(amount, "total"), Term::Sum(main.column(amount)));
-    Some(TOTAL.about(&it.noun, plan).plus(if it.noun.is("payment") { 10 } else { 0 }))
+    let paid = Recipe { score: 90, title: "How much have I paid you in total?", ..TOTAL };
+    Some(if it.noun.is("payment") { paid } else { TOTAL }.about(&it.noun, plan))
 }
 
 /// Different currencies are never added together.
@@ -177,6 +178,6 @@ fn summarise(it: &Belonging, plan: &mut Plan, main: &Place, name: &str, sum: Ter
 }
 
 fn in_unit_of(field: &Field, name: &str) -> String {
-    let unit = ["cents", "pence", "minor"].into_iter().find(|unit| crate::reading::columns::has_word(field, unit));
+    let unit = ["cents", "pence", "minor"].into_iter().find(|unit| has_word(field, unit));
     format!("{name} {}", unit.unwrap_or_default())
 }

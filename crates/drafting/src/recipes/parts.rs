@@ -109,8 +109,8 @@ fn wholes<'a>(it: &Belonging<'_, 'a>) -> impl Iterator<Item = (&'a Table, &'a Fo
     let reading = it.reading;
     let mut wholes: Vec<(&Table, _)> = Vec::new();
     for (parent, link) in reading.parents(it.table) {
-        let is_record = reading.is_belonging(parent) && reading.date(parent).is_some() && !reading.has_street(parent)
-            || reading.is_belonging(parent) && reading.status(parent).is_some();
+        let is_event = reading.date(parent).is_some() || reading.status(parent).is_some();
+        let is_record = reading.is_belonging(parent) && is_event && !reading.noun(parent).is("address method card");
         if is_record && !std::ptr::eq(parent, it.table) && !wholes.iter().any(|(seen, _)| std::ptr::eq(*seen, parent)) {
             wholes.push((parent, link));
         }
@@ -128,16 +128,20 @@ fn under<'a>(it: &Belonging<'_, 'a>, parent: &'a Table, link: &ForeignKey) -> Op
     let reading = it.reading;
     let (mut plan, main) = it.plan()?;
     let whole = plan.follow(reading.survey, &main, link)?;
-    it.keep_named(&mut plan, &whole)?;
+    it.reading.keep_named(&mut plan, &whole)?;
     reading.keep_live(&mut plan, &whole);
     let date = reading.date(it.table).filter(|_| !is_line(it));
     if let Some(date) = date {
         reading.show(&mut plan, &main, date);
         plan.sort(&main, date, true);
     }
-    reading.show_links(&mut plan, &main);
+    if is_line(it) {
+        reading.show_links(&mut plan, &main);
+    } else if let Some(code) = reading.code(it.table) {
+        reading.show(&mut plan, &main, code);
+    }
+    reading.show_row(&mut plan, &main);
     plan.outputs.retain(|output| output.term.columns().iter().all(|column| column.source != whole.alias));
-    reading.show_fields(&mut plan, &main);
     if let Some(currency) = reading.currency(parent).filter(|_| reading.currency(it.table).is_none() && is_line(it)) {
         plan.show(&currency.name, whole.column(currency));
     }
@@ -154,7 +158,7 @@ fn under<'a>(it: &Belonging<'_, 'a>, parent: &'a Table, link: &ForeignKey) -> Op
         () => RELATED,
     };
     let standing = if is_part(it) { 0 } else { weight(reading, it.table).min(0) / 2 };
-    let is_inside = recipe.kind == RELATED.kind && is_owning && reading.date(it.table).is_none();
+    let is_inside = recipe.kind == RELATED.kind && is_line(it);
     let candidate = recipe.relating(&whole_noun, &Noun::new(&own_words), plan).variant(&parent.name);
     Some(candidate.plus(weight(reading, parent) + standing + if is_inside { 30 } else { 0 }))
 }

@@ -1,9 +1,10 @@
 //! Where the business is, and when it is open.
 
-use askgate_domain::Table;
+use askgate_domain::{Parameter, Table};
 
 use super::{Candidate, Recipe};
-use crate::plan::Plan;
+use crate::english::among;
+use crate::plan::{Plan, Test};
 use crate::reading::Reading;
 use crate::reading::columns::has_word;
 
@@ -75,12 +76,18 @@ pub(super) fn candidate<'a>(reading: &Reading<'a>, table: &'a Table) -> Option<C
         reading.show_links(&mut plan, &address);
     }
     reading.name(table).into_iter().for_each(|name| plan.sort(&main, name, false));
+    if let Some(city) = plan.outputs.iter().find(|output| among(&output.name, "city town")).map(|it| it.term.clone()) {
+        let description = Some("A town or city, or a part of its name. Leave it out for all.".to_owned());
+        let wanted = Parameter { name: "city".to_owned(), description, required: Some(false), ..Parameter::default() };
+        plan.keep(city, Test::Contains(wanted.into()));
+    }
     let mut found = LOCATIONS.about(&noun, plan);
     if noun.is("location") {
-        found.name = "our_locations".to_owned();
+        (found.name, found.title) = ("our_locations".to_owned(), "Where are you?".to_owned());
     }
     if has_hours {
-        found.title = format!("Where are your {}, and when are they open?", noun.many);
+        let subject = if noun.is("location") { "you" } else { "they" };
+        found.title = format!("{}, and when are {subject} open?", found.title.trim_end_matches('?'));
         found.phrasings.extend(HOURS.phrasings.iter().map(|phrasing| (*phrasing).to_owned()));
     }
     Some(found)

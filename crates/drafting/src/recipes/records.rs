@@ -1,6 +1,6 @@
 //! The caller's latest orders, the state of one, and those still open.
 
-use askgate_domain::ColumnName;
+use askgate_domain::{ColumnName, Field, FieldKind};
 
 use super::belonging::Belonging;
 use super::timing::is_arranged;
@@ -8,7 +8,7 @@ use super::{Candidate, Recipe};
 use crate::plan::{Owner, Test};
 
 const FINISHED: &str = "completed complete done closed resolved solved delivered fulfilled collected cancelled \
-    canceled returned refunded rejected expired ended";
+    canceled returned refunded rejected expired ended finished stopped";
 
 const LATEST: Recipe = Recipe {
     kind: "latest",
@@ -105,6 +105,20 @@ const OPEN: Recipe = Recipe {
     ],
 };
 
+const ACTIVE: Recipe = Recipe {
+    score: 92,
+    name: "my active {many}",
+    title: "Which of my {many} are active?",
+    phrasings: &[
+        "Show me my current {many}",
+        "Is my {one} still valid?",
+        "Do I have {a} running at the moment?",
+        "What {many} am I on right now?",
+        "How much is left on my {one}?",
+    ],
+    ..OPEN
+};
+
 const NOT_RETURNED: Recipe = Recipe {
     score: 96,
     name: "my unreturned {many}",
@@ -124,8 +138,14 @@ pub(super) fn candidates(it: &Belonging) -> Vec<Candidate> {
     [latest(it), details(it), guest(it), open(it)].into_iter().flatten().collect()
 }
 
+/// What puts the newest first: the date, or else the running number of something that has a status.
+fn recency<'a>(it: &Belonging<'_, 'a>) -> Option<&'a Field> {
+    let number = || it.table.field(it.table.primary_key.last()?).filter(|key| key.kind == FieldKind::Integer);
+    it.reading.date(it.table).or_else(|| it.reading.status(it.table).and_then(|_| number()))
+}
+
 fn is_dated(it: &Belonging) -> bool {
-    it.reading.date(it.table).is_some() && !it.noun.is("address method card contact pet vehicle device account")
+    recency(it).is_some() && !it.noun.is("address method card contact pet vehicle device account")
 }
 
 fn latest(it: &Belonging) -> Option<Candidate> {
@@ -136,18 +156,16 @@ fn latest(it: &Belonging) -> Option<Candidate> {
         return Some(MINE.about(&it.noun, it.rows()?.0));
     }
     let (mut plan, main) = it.list()?;
-    plan.sort(&main, it.reading.date(it.table)?, true);
+    plan.sort(&main, recency(it)?, true);
     // People have one subscription or policy at a time, so its renewal is the better question.
     Some(LATEST.about(&it.noun, plan).plus(if super::timing::renewal_date(it).is_some() { -30 } else { 0 }))
 }
 
 fn details(it: &Belonging) -> Option<Candidate> {
     let (mut plan, main) = it.rows()?;
-    it.keep_named(&mut plan, &main)?;
+    it.reading.keep_named(&mut plan, &main)?;
     let recipe = if it.reading.status(it.table).is_some() { STATUS } else { DETAILS };
-    // Without a printed code, callers know the number only of what comes with paperwork.
-    let is_quoted = it.reading.code(it.table).is_some() || it.noun.is("order invoice ticket case booking claim");
-    let doubt = if is_quoted { 0 } else { -22 } + if is_dated(it) { 0 } else { -25 };
+    let doubt = if it.reading.is_quoted(it.table) { 0 } else { -22 } + if is_dated(it) { 0 } else { -25 };
     Some(recipe.about(&it.noun, plan).plus(doubt))
 }
 
@@ -159,7 +177,7 @@ fn guest(it: &Belonging) -> Option<Candidate> {
     }
     let it = Belonging { owner: Owner::guest(email), noun: it.noun.clone(), ..*it };
     let (mut plan, main) = it.rows()?;
-    it.keep_named(&mut plan, &main)?;
+    it.reading.keep_named(&mut plan, &main)?;
     Some(GUEST.about(&it.noun, plan))
 }
 
@@ -169,7 +187,7 @@ fn open(it: &Belonging) -> Option<Candidate> {
         return None;
     }
     let (mut plan, main) = it.list()?;
-    plan.sort(&main, it.reading.date(it.table)?, true);
+    plan.sort(&main, recency(it)?, true);
     let unless = |list| it.reading.moment(it.table, list).filter(|field| field.nullable);
     if let Some(returned) = unless("returned return").filter(|_| it.noun.is("rental loan hire checkout borrowing")) {
         plan.keep(main.column(returned), Test::Empty);
@@ -178,5 +196,6 @@ fn open(it: &Belonging) -> Option<Candidate> {
     if !it.reading.keep_none_of(&mut plan, &main, FINISHED) {
         plan.keep(main.column(unless("closed resolved completed delivered")?), Test::Empty);
     }
-    Some(OPEN.about(&it.noun, plan).plus(if it.noun.is("ticket case claim request") { 22 } else { 0 }))
+    let recipe = if it.noun.is("prescription loan contract policy subscription") { ACTIVE } else { OPEN };
+    Some(recipe.about(&it.noun, plan).plus(if it.noun.is("ticket case claim request") { 22 } else { 0 }))
 }

@@ -93,7 +93,12 @@ impl Dialect {
         match term {
             Term::Column(one) => column(one),
             Term::Joined(parts, separator) => {
-                let parts: Vec<_> = parts.iter().map(column).collect();
+                // A blank part would leave a stray separator.
+                let part = |part: &Column| match part.kind {
+                    FieldKind::Text => format!("nullif({}, '')", column(part)),
+                    _ => column(part),
+                };
+                let parts: Vec<_> = parts.iter().map(part).collect();
                 format!("concat_ws({}, {})", literal(separator), parts.join(", "))
             }
             Term::Length(text) => format!("length({})", column(text)),
