@@ -42,7 +42,7 @@ impl Noun {
 
 /// Whether a word is in a list separated by spaces.
 pub(crate) fn among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    list.contains(word) && list.split(' ').any(|listed| listed == word)
 }
 
 pub(crate) fn spoken(name: &str) -> String {

@@ -39,34 +39,23 @@ fn is_number(field: &Field) -> bool {
 }
 
 impl Reading<'_> {
-    /// The table's own columns that may be read at all.
-    pub fn fields<'t>(&self, table: &'t Table) -> impl Iterator<Item = &'t Field> {
-        table
-            .fields
-            .iter()
-            .filter(move |field| !self.survey.is_sensitive(table, field) && !self.is_linking(table, field))
-    }
-
-    /// Those that a caller may hear.
-    pub fn tellable<'t>(&self, table: &'t Table) -> impl Iterator<Item = &'t Field> {
-        self.fields(table).filter(move |field| {
-            let is_plain = match field.kind {
-                FieldKind::Binary | FieldKind::Json | FieldKind::Uuid => false,
-                FieldKind::Other => {
-                    field.type_name.is_empty() || field.type_name.ends_with("range") || field.type_name == "interval"
-                }
-                FieldKind::List => ["text", "char"].iter().any(|item| field.type_name.contains(item)),
-                _ => true,
-            };
-            let is_our_cost = is_named(field, "cost costcents unitcost unitcostcents standardcost")
-                && table.fields.iter().any(|other| has_word(other, "price"));
-            is_plain
-                && !is_our_cost
-                && !has_word(field, INTERNAL)
-                && !has_word(field, CREATED)
-                && (!ends_in(field, "id by html xml json path") || self.is_moment(field))
-                && !is_named(field, "costprice purchaseprice position")
-        })
+    pub(super) fn is_tellable(&self, table: &Table, field: &Field) -> bool {
+        let is_plain = match field.kind {
+            FieldKind::Binary | FieldKind::Json | FieldKind::Uuid => false,
+            FieldKind::Other => {
+                field.type_name.is_empty() || field.type_name.ends_with("range") || field.type_name == "interval"
+            }
+            FieldKind::List => ["text", "char"].iter().any(|item| field.type_name.contains(item)),
+            _ => true,
+        };
+        let is_our_cost = is_named(field, "cost costcents unitcost unitcostcents standardcost")
+            && table.fields.iter().any(|other| has_word(other, "price"));
+        is_plain
+            && !is_our_cost
+            && !has_word(field, INTERNAL)
+            && !has_word(field, CREATED)
+            && (!ends_in(field, "id by html xml json path") || self.is_moment(field))
+            && !is_named(field, "costprice purchaseprice position")
     }
 
     pub fn status<'t>(&self, table: &'t Table) -> Option<&'t Field> {

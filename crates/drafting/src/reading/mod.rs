@@ -4,6 +4,7 @@ pub(crate) mod columns;
 mod labels;
 mod rows;
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use askgate_domain::survey::{Survey, singular, words};
@@ -23,6 +24,15 @@ pub(crate) struct Reading<'a> {
     children: HashMap<TableName, Vec<(&'a Table, &'a ForeignKey)>>,
     /// First words that group tables and are no part of what they hold.
     prefixes: Vec<String>,
+    /// Every recipe asks for these, so each is worked out once.
+    notes: HashMap<TableName, OnceCell<Notes>>,
+}
+
+struct Notes {
+    noun: Noun,
+    /// Positions among the table's fields.
+    readable: Vec<usize>,
+    tellable: Vec<usize>,
 }
 
 impl<'a> Reading<'a> {
@@ -37,10 +47,34 @@ impl<'a> Reading<'a> {
                 }
             }
         }
-        Self { survey, engine, prefixes: prefixes(survey, &tables), tables, children }
+        let notes = survey.schema().tables.iter().map(|it| (it.into(), OnceCell::new())).collect();
+        Self { survey, engine, prefixes: prefixes(survey, &tables), tables, children, notes }
+    }
+
+    fn notes(&self, table: &Table) -> &Notes {
+        self.notes[&table.into()].get_or_init(|| {
+            let is_readable = |field| !self.survey.is_sensitive(table, field) && !self.is_linking(table, field);
+            let readable: Vec<_> = (0..table.fields.len()).filter(|&at| is_readable(&table.fields[at])).collect();
+            let tellable = readable.iter().copied().filter(|&at| self.is_tellable(table, &table.fields[at])).collect();
+            Notes { noun: self.work_out_noun(table), readable, tellable }
+        })
+    }
+
+    /// The table's own columns that may be read at all.
+    pub fn fields<'t>(&self, table: &'t Table) -> impl Iterator<Item = &'t Field> {
+        self.notes(table).readable.iter().map(|&at| &table.fields[at])
+    }
+
+    /// Those that a caller may hear.
+    pub fn tellable<'t>(&self, table: &'t Table) -> impl Iterator<Item = &'t Field> {
+        self.notes(table).tellable.iter().map(|&at| &table.fields[at])
     }
 
     pub fn noun(&self, table: &Table) -> Noun {
+        self.notes(table).noun.clone()
+    }
+
+    fn work_out_noun(&self, table: &Table) -> Noun {
         let mut words = words(&table.name);
         if words.len() > 1 && (self.prefixes.contains(&words[0]) || among(&words[0], "tbl t v vw")) {
             words.remove(0);

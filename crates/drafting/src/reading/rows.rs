@@ -15,7 +15,8 @@ impl<'a> Reading<'a> {
         plan.scope(self.survey, &main, owner)?;
         self.keep_live(&mut plan, &main);
         // Someone who has left an organisation, or has only been invited to it, does not see its rows.
-        let memberships = plan.sources.iter().filter(|source| source.is_joined(JoinKind::Exists));
+        let has_members = self.survey.caller().is_some_and(|caller| caller.organisation.is_some());
+        let memberships = plan.sources.iter().filter(|source| has_members && source.is_joined(JoinKind::Exists));
         for place in memberships.filter_map(|source| Place::of(self.survey, source)).collect::<Vec<_>>() {
             self.keep_enabled(&mut plan, &place);
             self.keep_none_of(&mut plan, &place, "invited pending removed revoked suspended inactive disabled left");

@@ -90,7 +90,8 @@ const TOTAL: Recipe = Recipe {
 };
 
 pub(super) fn candidates(it: &Belonging) -> Vec<Candidate> {
-    [unpaid(it), overdue(it), balance(it), total(it)].into_iter().flatten().collect()
+    let owing = is_bill(it).then(|| [unpaid(it), overdue(it), balance(it)]);
+    owing.into_iter().flatten().chain([total(it)]).flatten().collect()
 }
 
 pub(super) fn is_bill(it: &Belonging) -> bool {
@@ -103,9 +104,6 @@ fn left_to_pay<'a>(it: &Belonging<'_, 'a>) -> Option<&'a Field> {
 
 /// `None` if nothing in the table says whether a row is paid.
 fn keep_unpaid(it: &Belonging, plan: &mut Plan, main: &Place) -> Option<()> {
-    if !is_bill(it) {
-        return None;
-    }
     if it.reading.keep_none_of(plan, main, SETTLED) {
         return Some(());
     }
