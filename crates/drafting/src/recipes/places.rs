@@ -50,7 +50,8 @@ pub(super) fn is_place(reading: &Reading, table: &Table) -> bool {
 pub(super) fn candidate<'a>(reading: &Reading<'a>, table: &'a Table) -> Option<Candidate> {
     let noun = reading.noun(table);
     let has_hours = reading.tellable(table).any(|field| has_word(field, "opens opening open hours closes closing"));
-    if !is_place(reading, table) && !(has_hours && noun.is("hour time schedule")) {
+    let is_timetable = has_hours && noun.is("hour time schedule");
+    if !is_place(reading, table) && !is_timetable {
         return None;
     }
     let (mut plan, main) = Plan::reading(table);
