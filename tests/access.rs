@@ -37,6 +37,9 @@ struct Tenant<'a> {
     admin: &'a Admin,
     connection: &'a Object,
     question: Object,
+    /// One that Askgate drafted, and that nobody has approved.
+    draft: Value,
+    wording: Value,
     agent: Agent,
     conversation: Conversation,
 }
@@ -45,7 +48,12 @@ impl<'a> Tenant<'a> {
     fn new(admin: &'a Admin, connection: &'a Object) -> Self {
         let question = admin.approved(connection, json!({"query": "SELECT 1 AS one"}));
         let agent = admin.agent(json!({"connection_ids": [connection.id]}));
-        Self { admin, connection, question, conversation: agent.start(), agent }
+        let drafts = admin.list(&connection.at("questions"));
+        let draft = drafts.items().iter().find(|draft| draft["adjustable"] == true).unwrap().clone();
+        let conversation = agent.start();
+        conversation.post("/v1/match", json!({"text": "zebra crossing"})).ok();
+        let wording = admin.list("/v1/unmatched")[0].take();
+        Self { admin, connection, question, draft, wording, conversation, agent }
     }
 
     fn credential(&self, scheme: &str) -> &Client {
@@ -57,8 +65,10 @@ impl<'a> Tenant<'a> {
     }
 
     /// What stands in a path after each of these segments.
-    fn names(&self) -> [(&str, &str); 6] {
+    fn names(&self) -> [(&str, &str); 8] {
         [
+            ("drafts", self.draft.text("id")),
+            ("unmatched", self.wording.text("id")),
             ("connections", &self.connection.id),
             ("questions", &self.question.id),
             ("ask", self.question.body.text("name")),
@@ -69,8 +79,10 @@ impl<'a> Tenant<'a> {
     }
 
     fn path(&self, operation: &Operation) -> String {
+        let of_drafts = ["/outline", "/adjust", "/dismiss"].iter().any(|ending| operation.template.ends_with(ending));
         let segments: Vec<_> = operation.template.split('/').collect();
-        let fill = |pair: &[&str]| match self.names().iter().find(|(collection, _)| *collection == pair[0]) {
+        let wanted = |collection| if of_drafts { "drafts" } else { collection };
+        let fill = |pair: &[_]| match self.names().iter().find(|(collection, _)| *collection == wanted(pair[0])) {
             _ if !pair[1].starts_with('{') => format!("/{}", pair[1]),
             Some((_, name)) => format!("/{name}"),
             None => panic!("add a value for {} in {} to Tenant::names", pair[1], operation.template),
@@ -82,7 +94,7 @@ impl<'a> Tenant<'a> {
 impl Operation {
     /// Sends a body that the owner of the objects in the path would succeed with.
     #[track_caller]
-    fn send(&self, client: &Client, path: &str) -> Reply {
+    fn send(&self, owner: &Tenant, client: &Client, path: &str) -> Reply {
         let body = match (self.method.as_str(), self.template.rsplit('/').next().unwrap()) {
             ("GET" | "DELETE", _) => return client.send(&self.method, path, b""),
             ("PATCH", _) => json!({"name": unique("renamed")}),
@@ -90,6 +102,10 @@ impl Operation {
             (_, "approve") => json!({"revision": 1, "accept_risks": true}),
             (_, "turns") => json!({"turns": [{"role": "caller", "text": "Hello"}]}),
             (_, "batch") => json!({"argument_sets": [{}]}),
+            (_, "drafts") => json!({"table": "orders"}),
+            (_, "adjust") => json!({"order_by": [{"column": "id"}]}),
+            (_, "phrasing") => json!({"question_id": owner.question.id, "text": "One, please"}),
+            (_, "draft") => json!({"connection_id": owner.connection.id, "text": "What are my latest orders?"}),
             (_, "mcp") => json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}),
             _ => json!({}),
         };
@@ -111,12 +127,12 @@ fn every_route_refuses_no_credential_a_made_up_one_and_each_wrong_kind() {
     each(protected_operations(&world.node), |operation| {
         let path = tenant.path(&operation);
         for stranger in &strangers {
-            let reply = operation.send(stranger, &path);
+            let reply = operation.send(&tenant, stranger, &path);
             reply.unauthenticated();
             assert_mentions(reply.header("www-authenticate"), &["Bearer"]);
         }
         for scheme in SCHEMES.iter().filter(|scheme| !operation.schemes.iter().any(|own| own == *scheme)) {
-            operation.send(tenant.credential(scheme), &path).problem(403, "forbidden");
+            operation.send(&tenant, tenant.credential(scheme), &path).problem(403, "forbidden");
         }
     });
 }
@@ -137,7 +153,7 @@ fn promise_11_on_every_route_another_workspaces_object_looks_like_a_missing_one(
         owner.conversation.ask(owner.question.body.text("name"), json!({})).ok();
         let (path, names) = (owner.path(&operation), owner.names().map(|(_, name)| name));
         for scheme in &operation.schemes {
-            let reply = operation.send(outsider.credential(scheme), &path);
+            let reply = operation.send(&owner, outsider.credential(scheme), &path);
             if path == operation.template {
                 assert_omits(&reply.text, &names);
                 continue;
@@ -145,10 +161,10 @@ fn promise_11_on_every_route_another_workspaces_object_looks_like_a_missing_one(
             let missing = names
                 .iter()
                 .fold(path.clone(), |path, name| path.replace(name, &format!("{}0000", &name[..name.len() - 4])));
-            assert_eq!(reply.not_found(), operation.send(outsider.credential(scheme), &missing).not_found());
+            assert_eq!(reply.not_found(), operation.send(&owner, outsider.credential(scheme), &missing).not_found());
         }
         if path != operation.template {
-            let reply = operation.send(owner.credential(&operation.schemes[0]), &path);
+            let reply = operation.send(&owner, owner.credential(&operation.schemes[0]), &path);
             assert!((200..300).contains(&reply.status), "for the owner, {reply}");
         }
     });

@@ -25,6 +25,7 @@ impl MigrationTrait for Migration {
             index("agents", &["workspace_id", "id"]),
             index("conversations", &["workspace_id", "id"]),
             index("conversation_tokens", &["conversation_id"]),
+            index("unmatched", &["workspace_id", "last_seen"]),
             index("receipts", &["created_at"]),
         ] {
             manager.create_index(index).await?;
@@ -49,22 +50,24 @@ fn set_up_tables() -> Vec<TableCreateStatement> {
             blob("sealed_string"), blob("string_digest"), blob("login_digest"), blob("sealed_password_digests"),
             text("location"), text("probe"), text("status"), text_null("schema_fingerprint"),
             text_null("last_sync_error"), big_integer_null("synced_at"), big_integer("created_at"),
+            text("hints"), text_null("caller"), text_null("last_sync"), text("dismissed_drafts"),
         ]),
         owned_table("snapshots", &["connection_id"], OF_CONNECTION, vec![text("connection_id"), text("schema")]),
         owned_table("jobs", &["connection_id"], OF_CONNECTION, vec![
-            text("connection_id"), text("ticket"), big_integer("run_at"), integer("failures"),
+            text("connection_id"), text("ticket"), big_integer("run_at"), integer("failures"), boolean("resting"),
         ]),
         owned_table("questions", &["id"], OF_CONNECTION, vec![
             text("id"), text("connection_id"), text("name"), integer("revision"), integer_null("approved_revision"),
-            text_null("suspension"), big_integer("created_at"),
+            text_null("suspension"), big_integer("created_at"), text_null("draft"), blob("sealed_review"),
+            blob_null("sealed_approved_review"),
         ]),
         owned_table("revisions", &["question_id", "number"], &[("question_id", "questions")], vec![
             text("question_id"), integer("number"), blob("sealed_query"), text("definition"), text("author_id"),
-            big_integer("created_at"),
+            big_integer("created_at"), blob_null("sealed_plan"),
         ]),
         owned_table("agents", &["id"], &[], vec![
             text("id"), text("name"), text("connection_ids"), text_null("question_ids"), boolean("databases_enabled"),
-            text("budgets"), big_integer("created_at"),
+            text("budgets"), big_integer("created_at"), text("tool_mode"),
         ]),
         owned_table("keys", &["id"], &[("agent_id", "agents")], vec![
             text("id"), text_null("agent_id"), text_null("name"), blob("token_hash"), big_integer("created_at"),
@@ -97,6 +100,9 @@ fn call_tables() -> Vec<TableCreateStatement> {
         ]),
         owned_table("masked_values", &["conversation_id", "id"], OF_CONVERSATION, vec![
             text("conversation_id"), text("id"), text("digests"),
+        ]),
+        owned_table("unmatched", &["id"], &[], vec![
+            text("id"), blob("sealed_text"), big_integer("count"), big_integer("last_seen"),
         ]),
         owned_table("audit_batches", &["workspace_id", "id"], &[], vec![
             text("id"), big_integer("at"), text("agent_id"), text_null("question_id"), text("outcome"),

@@ -1,14 +1,23 @@
 //! The admin behind a request.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use askgate_calls::{Gateway, Tenant};
 use askgate_domain::Result;
 use askgate_domain::scrub::without_credentials;
+use askgate_drafting::model::ModelDrafter;
 use askgate_store::{Change, Event};
 use serde_json::Value;
 
+/// What the operator decides about admins' work.
+pub struct AdminSettings {
+    pub model: Option<ModelDrafter>,
+    pub resync_every: Duration,
+}
+
 pub struct Admin {
+    pub settings: Arc<AdminSettings>,
     pub gateway: Arc<Gateway>,
     pub tenant: Arc<Tenant>,
     /// The name under which the trail of changes knows them.

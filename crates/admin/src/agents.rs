@@ -5,13 +5,16 @@ use std::hash::Hash;
 
 use askgate_calls::{Attempt, Repeatable};
 use askgate_domain::{AgentId, Budgets, ConnectionId, Problem, QuestionId, Result, Timestamp, check_text};
-use askgate_store::{Agent, Change, Connection, Json, Page, PageRequest, Question, Record};
+use askgate_store::{Agent, Change, Connection, Json, Page, PageRequest, Question, Record, ToolMode};
+use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::Admin;
 use crate::patch::{Edited, clearable};
+
+const MOST_TOOLS: usize = 40;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -24,6 +27,7 @@ pub struct NewAgent {
     /// On by default when the agent is made with connections.
     pub databases_enabled: Option<bool>,
     pub limits: Option<BudgetChanges>,
+    pub tool_mode: Option<ToolMode>,
 }
 
 #[derive(Default, Deserialize, ToSchema)]
@@ -36,6 +40,7 @@ pub struct AgentChanges {
     pub question_ids: Option<Option<Vec<QuestionId>>>,
     pub databases_enabled: Option<bool>,
     pub limits: Option<BudgetChanges>,
+    pub tool_mode: Option<ToolMode>,
 }
 
 #[derive(Default, Deserialize, ToSchema)]
@@ -67,6 +72,9 @@ pub struct AgentView {
     pub question_ids: Option<Vec<QuestionId>>,
     pub databases_enabled: bool,
     pub limits: Budgets,
+    pub tool_mode: ToolMode,
+    /// Advice, such as that the agent has more tools than models choose well among.
+    pub warnings: Vec<String>,
     pub created_at: Timestamp,
 }
 
@@ -79,6 +87,8 @@ impl From<Agent> for AgentView {
             question_ids: agent.question_ids.map(|ids| ids.0),
             databases_enabled: agent.databases_enabled,
             limits: agent.budgets.0,
+            tool_mode: agent.tool_mode,
+            warnings: Vec::new(),
             created_at: agent.created_at,
         }
     }
@@ -95,6 +105,7 @@ impl Admin {
                 connection_ids: distinct(new.connection_ids),
                 question_ids: new.question_ids.map(distinct),
                 budgets: Json(new.limits.unwrap_or_default().over(Budgets::default())),
+                tool_mode: new.tool_mode.unwrap_or_default(),
                 created_at: Timestamp::now(),
             };
             let change = self.tenant.store.change_access().await?;
@@ -103,17 +114,30 @@ impl Admin {
             attempt.made(&change, agent.id.as_str()).await?;
             let view = AgentView::from(agent);
             self.commit(change, "agent.created", view.id.as_str(), json!(view)).await?;
-            Ok(view)
+            Ok(self.with_warnings(view).await)
         };
         self.tenant.once(request, create, async |id| self.agent(&id.into()).await).await
     }
 
     pub async fn agent(&self, id: &AgentId) -> Result<AgentView> {
-        Ok(self.tenant.store.get::<Agent>(id).await?.into())
+        Ok(self.with_warnings(self.tenant.store.get::<Agent>(id).await?.into()).await)
     }
 
     pub async fn agents(&self, request: &PageRequest) -> Result<Page<AgentView>> {
-        Ok(self.tenant.store.page::<Agent>(request).await?.map(Into::into))
+        let Page { items, next_cursor } = self.tenant.store.page::<Agent>(request).await?;
+        Ok(Page { items: join_all(items.into_iter().map(|agent| self.with_warnings(agent.into()))).await, next_cursor })
+    }
+
+    async fn with_warnings(&self, mut agent: AgentView) -> AgentView {
+        // Only advice, so a root key that cannot be reached must not fail a switch-off that has been committed.
+        let count = self.tenant.question_count(&agent.id).await.unwrap_or(0);
+        if count > MOST_TOOLS && agent.tool_mode == ToolMode::PerQuestion {
+            agent.warnings.push(format!(
+                "This agent has {count} questions, and models choose poorly among more than {MOST_TOOLS} tools. Give it a \
+                 subset, or the `find_and_ask` tool mode."
+            ));
+        }
+        agent
     }
 
     pub async fn edit_agent(&self, id: &AgentId, changes: AgentChanges) -> Result<AgentView> {
@@ -126,13 +150,14 @@ impl Admin {
         edited.set("question_ids", &mut agent.question_ids, changes.question_ids.map(|ids| ids.map(distinct)));
         edited.set("databases_enabled", &mut agent.databases_enabled, changes.databases_enabled);
         edited.set("limits", &mut agent.budgets, budgets);
+        edited.set("tool_mode", &mut agent.tool_mode, changes.tool_mode);
         validate(&change, &agent).await?;
         change.update(agent.clone()).await?;
         let view = AgentView::from(agent);
         let mut details = json!(view);
         details["fields"] = json!(edited.0);
         self.commit(change, "agent.edited", id.as_str(), details).await?;
-        Ok(view)
+        Ok(self.with_warnings(view).await)
     }
 
     /// Its keys go with it. Its conversations and audit records stay.

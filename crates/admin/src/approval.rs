@@ -1,12 +1,12 @@
 //! Approval names one revision, and is the only thing that lets an agent ask a question.
 
-use askgate_domain::{Code, QuestionId, Result};
-use askgate_store::{Connection, Question};
+use askgate_domain::{Code, QuestionId, Result, Review};
+use askgate_store::Question;
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
-use crate::recheck::find_fault;
+use crate::assess::Columns;
 use crate::{Admin, QuestionView};
 
 #[derive(Deserialize, ToSchema)]
@@ -14,32 +14,40 @@ use crate::{Admin, QuestionView};
 pub struct Approval {
     /// The revision that the approver has read. It must be the latest.
     pub revision: i32,
+    /// Needed when the question has risks. The trail of changes records which were accepted.
     #[serde(default)]
     pub accept_risks: bool,
 }
 
 impl Admin {
     pub async fn approve(&self, id: &QuestionId, approval: Approval) -> Result<QuestionView> {
-        let store = &self.tenant.store;
+        let (store, vault) = (&self.tenant.store, self.tenant.vault().await?);
         let question = store.get::<Question>(id).await?;
         check_latest(&question, &approval)?;
-        let revision = store.revision(id, approval.revision).await?;
-        // The database may have changed since the revision was written.
-        let connection = store.get::<Connection>(&question.connection_id).await?;
-        let (vault, database) = (self.tenant.vault().await?, self.tenant.database(&connection).await?);
-        if let Some(fault) = find_fault(vault, connection.location.engine, &database, &revision).await? {
-            return Err(Code::QueryRefused.because(fault));
-        }
+        let mut revision = store.revision(id, approval.revision).await?;
+        // The database may have changed since the approver's copy of the review was written.
+        let assessor = self.assessor(&store.get(&question.connection_id).await?).await?;
+        let review = assessor.assess(&vault.open_query(&revision)?, &mut revision.definition.0, Columns::Keep).await?;
 
         let change = store.change_access().await?;
-        let question =
-            Question { approved_revision: Some(approval.revision), suspension: None, ..change.get(id).await? };
+        let mut question = change.get::<Question>(id).await?;
         check_latest(&question, &approval)?;
+        let shown = vault.open_review(id, &question.sealed_review)?;
+        question.sealed_review = vault.seal_review(id, &review);
+        if let Err(refusal) = check_consent(&shown, &review, &approval) {
+            change.update(question).await?;
+            change.commit().await?;
+            return Err(refusal);
+        }
+        question.approved_revision = Some(approval.revision);
+        question.sealed_approved_review = Some(question.sealed_review.clone());
+        question.suspension = None;
+        question.touch();
         change.update(question.clone()).await?;
-        let details =
-            json!({ "name": question.name, "revision": approval.revision, "accept_risks": approval.accept_risks });
+        let accepted: Vec<_> = review.risks.iter().map(|risk| risk.code).collect();
+        let details = json!({ "name": question.name, "revision": approval.revision, "accepted_risks": accepted });
         self.commit(change, "question.approved", id.as_str(), details).await?;
-        Ok(QuestionView::new(question, revision))
+        QuestionView::open(vault, question, revision)
     }
 
     pub async fn unapprove(&self, id: &QuestionId) -> Result<QuestionView> {
@@ -53,8 +61,24 @@ impl Admin {
     pub(crate) async fn withdraw_approval(&self, change: &askgate_store::Change, question: Question) -> Result<()> {
         let details = json!({ "name": question.name, "revision": question.approved_revision });
         self.log(change, "question.unapproved", question.id.as_str(), details).await?;
-        change.update(Question { approved_revision: None, suspension: None, ..question }).await
+        change
+            .update(Question { approved_revision: None, sealed_approved_review: None, suspension: None, ..question })
+            .await
     }
+}
+
+fn check_consent(shown: &Review, present: &Review, approval: &Approval) -> Result<()> {
+    if !present.risks.is_empty() && !approval.accept_risks {
+        let risks: Vec<_> = present.risks.iter().map(|risk| risk.message.as_str()).collect();
+        let detail = format!("{} Send `accept_risks` to approve it all the same.", risks.join(" "));
+        return Err(Code::RisksNotAccepted.because(detail));
+    }
+    if !present.exposure.is_subset(&shown.exposure) {
+        return Err(Code::StaleRevision.because(
+            "The database has changed what this question exposes. Read its explanation and risks again, then approve.",
+        ));
+    }
+    Ok(())
 }
 
 fn check_latest(question: &Question, approval: &Approval) -> Result<()> {

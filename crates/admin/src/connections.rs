@@ -1,7 +1,12 @@
 //! Registering, reading, editing and deleting connections.
 
+use std::collections::BTreeSet;
+
 use askgate_calls::{Attempt, Repeatable};
-use askgate_domain::{ConnectionId, Location, Probe, Result, Schema, Secret, Timestamp, check_text};
+use askgate_domain::survey::CallerTable;
+use askgate_domain::{
+    ConnectionId, Hints, IdentifyBy, Location, Probe, Result, Schema, Secret, SyncReport, Timestamp, check_text,
+};
 use askgate_runner::DialOptions;
 use askgate_store::{Connection, ConnectionStatus, Json, Page, PageRequest, Snapshot};
 use serde::{Deserialize, Serialize};
@@ -9,6 +14,7 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::Admin;
+use crate::hints::{find_column, find_table};
 use crate::patch::{Edited, clearable, unless_blank};
 
 #[derive(Deserialize, ToSchema)]
@@ -39,6 +45,14 @@ pub struct ConnectionChanges {
     /// Needed when the new string names another host, port, database, user or schema, and questions are approved.
     /// True keeps the approvals of those that work there; false withdraws them all.
     pub keep_approvals: Option<bool>,
+    /// The table of the people who call, as `customers` or `sales.customers`. Null lets Askgate choose.
+    #[serde(default, deserialize_with = "clearable")]
+    pub caller_table: Option<Option<String>>,
+    /// What scoped drafts recognise the caller by.
+    #[serde(default, deserialize_with = "clearable")]
+    pub identify_by: Option<Option<IdentifyBy>>,
+    /// Columns to treat as sensitive besides those that look it, each as `table.column`.
+    pub sensitive_columns: Option<Vec<String>>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -55,6 +69,11 @@ pub struct ConnectionView {
     pub has_ca_certificate: bool,
     pub schema_fingerprint: Option<String>,
     pub question_count: i64,
+    /// The people who call, and how they are recognised.
+    pub caller: Option<CallerTable>,
+    /// What an admin has said in place of Askgate's own choices.
+    pub hints: Hints,
+    pub last_sync: Option<SyncReport>,
     pub last_sync_error: Option<String>,
     pub synced_at: Option<Timestamp>,
     pub created_at: Timestamp,
@@ -73,6 +92,9 @@ impl ConnectionView {
             has_ca_certificate: connection.ca_certificate.is_some(),
             schema_fingerprint: connection.schema_fingerprint,
             question_count: question_count.copied().unwrap_or(0),
+            caller: connection.caller.map(|caller| caller.0),
+            hints: connection.hints.0,
+            last_sync: connection.last_sync.map(|report| report.0),
             last_sync_error: connection.last_sync_error,
             synced_at: connection.synced_at,
             created_at: connection.created_at,
@@ -108,6 +130,10 @@ impl Admin {
                 status: ConnectionStatus::Syncing,
                 schema_fingerprint: None,
                 last_sync_error: None,
+                hints: Json(Hints::default()),
+                caller: None,
+                last_sync: None,
+                dismissed_drafts: Json(BTreeSet::new()),
                 synced_at: None,
                 created_at: Timestamp::now(),
             };
@@ -143,6 +169,16 @@ impl Admin {
 
     pub async fn edit_connection(&self, id: &ConnectionId, changes: ConnectionChanges) -> Result<ConnectionView> {
         let before = self.tenant.store.get::<Connection>(id).await?;
+        let (mut caller_table, mut sensitive_columns) = (None, None);
+        if let Some(typed) = changes.caller_table {
+            let schema = self.schema(id).await?;
+            caller_table =
+                Some(unless_blank(typed).map(|typed| find_table(&schema, &typed).map(Into::into)).transpose()?);
+        }
+        if let Some(typed) = changes.sensitive_columns {
+            let schema = self.schema(id).await?;
+            sensitive_columns = Some(typed.iter().map(|typed| find_column(&schema, typed)).collect::<Result<_>>()?);
+        }
         let ca_certificate = changes.ca_certificate.map(unless_blank);
         let time_zone = changes.time_zone.as_deref().map(askgate_runner::time_zone).transpose()?;
         let options = DialOptions {
@@ -166,7 +202,14 @@ impl Admin {
         edited.set("description", &mut connection.description, changes.description.map(unless_blank));
         edited.set("ca_certificate", &mut connection.ca_certificate, ca_certificate);
         edited.set("time_zone", &mut connection.time_zone, time_zone);
+        edited.set("caller_table", &mut connection.hints.0.caller_table, caller_table);
+        edited.set("identify_by", &mut connection.hints.0.identify_by, changes.identify_by);
+        edited.set("sensitive_columns", &mut connection.hints.0.sensitive_columns, sensitive_columns);
         check_wording(&connection.name, &connection.description)?;
+        if redial || connection.hints != before.hints {
+            connection.status = ConnectionStatus::Syncing;
+            change.request_sync(id).await?;
+        }
         if let Some(rotation) = rotation {
             self.rotate(&change, &mut connection, rotation, &mut edited).await?;
         }
@@ -175,8 +218,8 @@ impl Admin {
         self.commit(change, "connection.edited", id.as_str(), details).await?;
         if redial {
             self.tenant.close(id);
-            self.gateway.store().wake_job_runner();
         }
+        self.gateway.store().wake_job_runner();
         self.connection(id).await
     }
 

@@ -9,7 +9,7 @@ use askgate_store::{Job, Store};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
-use crate::Admin;
+use crate::{Admin, AdminSettings};
 
 /// The actor that the trail of changes names for what a job does.
 const SYSTEM: &str = "system";
@@ -21,16 +21,16 @@ const AT_ONCE: usize = 256;
 const RECEIPT_LIFE: Duration = Duration::from_secs(24 * 3_600);
 
 /// Never returns. Store failures are logged where they happen, and tried again at the next poll.
-pub async fn run_jobs(gateway: Arc<Gateway>) {
-    tokio::join!(claim_jobs(&gateway), forget_receipts(gateway.store()));
+pub async fn run_jobs(gateway: Arc<Gateway>, settings: Arc<AdminSettings>) {
+    tokio::join!(claim_jobs(&gateway, &settings), forget_receipts(gateway.store()));
 }
 
-async fn claim_jobs(gateway: &Arc<Gateway>) {
+async fn claim_jobs(gateway: &Arc<Gateway>, settings: &Arc<AdminSettings>) {
     let slots = Arc::new(Semaphore::new(AT_ONCE));
     while let Ok(slot) = slots.clone().acquire_owned().await {
         match gateway.store().claim_job(HOLD).await {
             Ok(Some(job)) => {
-                let work = work(gateway.clone(), job);
+                let work = work(gateway.clone(), settings.clone(), job);
                 tokio::spawn(async move {
                     work.await;
                     drop(slot);
@@ -41,9 +41,9 @@ async fn claim_jobs(gateway: &Arc<Gateway>) {
     }
 }
 
-async fn work(gateway: Arc<Gateway>, job: Job) {
+async fn work(gateway: Arc<Gateway>, settings: Arc<AdminSettings>, job: Job) {
     let tenant = gateway.tenant(&job.workspace_id);
-    let system = Admin { gateway, tenant, actor_id: SYSTEM.to_owned(), request_id: None };
+    let system = Admin { settings, gateway, tenant, actor_id: SYSTEM.to_owned(), request_id: None };
     let reading = tokio::select! {
         reading = system.read_database(&job) => reading,
         () = hold(system.gateway.store(), &job) => return,

@@ -1,14 +1,21 @@
 //! What admins do: connections, questions, approval and agents, and the background jobs that follow from them.
 
 mod actor;
+mod adjust;
 mod agents;
 mod approval;
+mod assess;
 mod connections;
+mod draft_requests;
+mod drafts;
+mod editing;
+mod hints;
+mod inbox;
 mod jobs;
 mod keys;
 mod patch;
-mod prepare;
 mod preview;
+mod question_view;
 mod questions;
 mod recheck;
 mod records;
@@ -16,13 +23,18 @@ mod rotation;
 mod sync;
 mod workspaces;
 
-pub use actor::Admin;
+pub use actor::{Admin, AdminSettings};
 pub use agents::{AgentChanges, AgentView, BudgetChanges, NewAgent};
 pub use approval::Approval;
 pub use connections::{ConnectionChanges, ConnectionView, NewConnection};
+pub use draft_requests::{DraftRequest, Drafted};
+pub use drafts::RefusedDraft;
+pub use editing::QuestionChanges;
+pub use inbox::{AsDraft, AsPhrasing, WordingGroup};
 pub use jobs::run_jobs;
 pub use keys::{KeyView, NewKey};
 pub use preview::Preview;
-pub use questions::{NewQuestion, QuestionChanges, QuestionStatus, QuestionView};
+pub use question_view::{QuestionStatus, QuestionView};
+pub use questions::{NewQuestion, Removal};
 pub use records::{AuditView, ChangeView, ConversationQuery, ConversationSummary, ConversationView};
 pub use workspaces::{NewWorkspace, create_workspace, reopen_workspace};

@@ -1,17 +1,20 @@
-//! Creating, reading, editing and deleting questions. Every edit is a new, immutable revision.
+//! Writing, reading and deleting questions.
 
 use askgate_calls::{Attempt, Repeatable};
 use askgate_domain::{
     Code, ConnectionId, Definition, Limits, Masks, Parameter, Problem, QuestionId, Result, Secret, Timestamp,
-    check_portable_name,
+    check_question_name,
 };
+use askgate_drafting::Plan;
 use askgate_store::{Connection, Json, Page, PageRequest, Question, Revision};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
-use crate::Admin;
-use crate::patch::{Edited, clearable, unless_blank};
+use crate::assess::Columns;
+use crate::drafts::vacate_name;
+use crate::patch::unless_blank;
+use crate::{Admin, QuestionView};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -35,70 +38,6 @@ pub struct NewQuestion {
     pub masks: Option<Masks>,
 }
 
-#[derive(Default, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct QuestionChanges {
-    pub name: Option<String>,
-    pub title: Option<String>,
-    pub query: Option<Secret>,
-    pub parameters: Option<Vec<Parameter>>,
-    pub row_limit: Option<u32>,
-    pub time_limit_ms: Option<u32>,
-    pub byte_limit: Option<u32>,
-    #[serde(default, deserialize_with = "clearable")]
-    pub result_hint: Option<Option<String>>,
-    pub phrasings: Option<Vec<String>>,
-    #[schema(value_type = Option<BTreeMap<String, askgate_domain::Mask>>)]
-    pub masks: Option<Masks>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum QuestionStatus {
-    Draft,
-    Approved,
-    Suspended,
-}
-
-/// A question at its latest revision.
-#[derive(Serialize, ToSchema)]
-pub struct QuestionView {
-    pub id: QuestionId,
-    pub connection_id: ConnectionId,
-    pub name: String,
-    pub status: QuestionStatus,
-    pub revision: i32,
-    /// The revision that answers, until another is approved.
-    pub approved_revision: Option<i32>,
-    /// Why the question is suspended.
-    pub problem: Option<String>,
-    #[serde(flatten)]
-    pub definition: Definition,
-    pub created_at: Timestamp,
-    pub updated_at: Timestamp,
-}
-
-impl QuestionView {
-    pub(crate) fn new(question: Question, latest: Revision) -> Self {
-        Self {
-            status: match (question.approved_revision, &question.suspension) {
-                (None, _) => QuestionStatus::Draft,
-                (Some(_), None) => QuestionStatus::Approved,
-                (Some(_), Some(_)) => QuestionStatus::Suspended,
-            },
-            id: question.id,
-            connection_id: question.connection_id,
-            name: question.name,
-            revision: question.revision,
-            approved_revision: question.approved_revision,
-            problem: question.suspension,
-            definition: latest.definition.0,
-            created_at: question.created_at,
-            updated_at: latest.created_at,
-        }
-    }
-}
-
 impl Admin {
     pub async fn create_question(
         &self,
@@ -108,7 +47,7 @@ impl Admin {
     ) -> Result<QuestionView> {
         let create = async |attempt: Attempt| {
             let connection = self.tenant.store.get::<Connection>(connection_id).await?;
-            check_portable_name("A question's name", &new.name)?;
+            check_question_name(&new.name)?;
             let defaults = Limits::default();
             let mut definition = Definition {
                 title: new.title,
@@ -123,9 +62,13 @@ impl Admin {
                 masks: new.masks.unwrap_or_default(),
                 columns: Vec::new(),
             };
-            definition.columns = self.prepare(&connection, &new.query, &definition.parameters).await?;
+            let review = self.assessor(&connection).await?.assess(&new.query, &mut definition, Columns::Pin).await?;
+            let (vault, id) = (self.tenant.vault().await?, QuestionId::generate());
             let question = Question {
-                id: QuestionId::generate(),
+                sealed_review: vault.seal_review(&id, &review),
+                sealed_approved_review: None,
+                draft: None,
+                id,
                 workspace_id: connection.workspace_id,
                 connection_id: connection.id,
                 name: new.name,
@@ -134,15 +77,16 @@ impl Admin {
                 suspension: None,
                 created_at: Timestamp::now(),
             };
-            let revision = self.revise(&question, &new.query, definition).await?;
+            let revision = self.revise(&question, &new.query, definition, None).await?;
 
             let change = self.tenant.store.change_access().await?;
             change.get::<Connection>(connection_id).await?;
+            vacate_name(&change, &question.name).await?;
             change.insert(question.clone()).await.map_err(name_taken)?;
             change.insert(revision.clone()).await?;
             attempt.made(&change, question.id.as_str()).await?;
             self.commit(change, "question.created", question.id.as_str(), json!({ "name": question.name })).await?;
-            Ok(QuestionView::new(question, revision))
+            QuestionView::open(vault, question, revision)
         };
         self.tenant.once(request, create, async |id| self.question(&id.into()).await).await
     }
@@ -150,90 +94,56 @@ impl Admin {
     pub async fn question(&self, id: &QuestionId) -> Result<QuestionView> {
         let question = self.tenant.store.get::<Question>(id).await?;
         let latest = self.tenant.store.revision(id, question.revision).await?;
-        Ok(QuestionView::new(question, latest))
+        QuestionView::open(self.tenant.vault().await?, question, latest)
     }
 
     pub async fn questions(&self, connection: &ConnectionId, request: &PageRequest) -> Result<Page<QuestionView>> {
+        let vault = self.tenant.vault().await?;
         let store = self.tenant.store.consistent().await?;
         store.get::<Connection>(connection).await?;
-        Ok(store.questions_of(connection, request).await?.map(|(question, latest)| QuestionView::new(question, latest)))
+        store
+            .questions_of(connection, request)
+            .await?
+            .try_map(|(question, latest)| QuestionView::open(vault, question, latest))
     }
 
-    pub async fn edit_question(&self, id: &QuestionId, changes: QuestionChanges) -> Result<QuestionView> {
-        let store = &self.tenant.store;
-        let before = store.get::<Question>(id).await?;
-        let latest = store.revision(id, before.revision).await?;
-        let vault = self.tenant.vault().await?;
-        let (mut query, mut definition) = (vault.open_query(&latest)?, latest.definition.0.clone());
-
-        // Rewording and lowering a limit need no database, so they work while it is down.
-        let needs_preparing = changes.query.is_some() || changes.parameters.is_some();
-        let repin = changes.query.is_some();
-        let mut edited = Edited::default();
-        edited.set("query", &mut query, changes.query);
-        edited.set("title", &mut definition.title, changes.title);
-        edited.set("parameters", &mut definition.parameters, changes.parameters);
-        edited.set("row_limit", &mut definition.limits.row_limit, changes.row_limit);
-        edited.set("time_limit_ms", &mut definition.limits.time_limit_ms, changes.time_limit_ms);
-        edited.set("byte_limit", &mut definition.limits.byte_limit, changes.byte_limit);
-        edited.set("result_hint", &mut definition.result_hint, changes.result_hint.map(unless_blank));
-        edited.set("phrasings", &mut definition.phrasings, changes.phrasings);
-        edited.set("masks", &mut definition.masks, changes.masks);
-        if needs_preparing {
-            let columns =
-                self.prepare(&store.get(&before.connection_id).await?, &query, &definition.parameters).await?;
-            edited.set("columns", &mut definition.columns, repin.then_some(columns));
-        }
-        let next = Question { revision: before.revision + 1, ..before.clone() };
-        let revision = if edited.0.is_empty() { None } else { Some(self.revise(&next, &query, definition).await?) };
-
-        let change = store.change_access().await?;
-        let mut question = change.get::<Question>(id).await?;
-        if question.revision != before.revision {
-            return Err(
-                Code::StaleRevision.because("Someone else edited this question just now. Read it and try again.")
-            );
-        }
-        edited.set("name", &mut question.name, changes.name);
-        check_portable_name("A question's name", &question.name)?;
-        if let Some(revision) = &revision {
-            if let Some(number) = question.approved_revision {
-                let approved = change.revision(id, number).await?;
-                if vault.open_query(&approved)? == query && revision.definition.is_covered_by(&approved.definition) {
-                    question.approved_revision = Some(revision.number);
-                }
-            }
-            question.revision = revision.number;
-            change.insert(revision.clone()).await?;
-        }
-        if !edited.0.is_empty() {
-            change.update(question.clone()).await.map_err(name_taken)?;
-            let details = json!({
-                "name": question.name,
-                "fields": edited.0,
-                "revision": question.revision,
-                "approved_revision": question.approved_revision,
-            });
-            self.commit(change, "question.edited", id.as_str(), details).await?;
-        }
-        Ok(QuestionView::new(question, revision.unwrap_or(latest)))
-    }
-
-    pub async fn delete_question(&self, id: &QuestionId) -> Result<()> {
+    /// A question that was drafted is not drafted again unasked.
+    pub async fn delete_question(&self, id: &QuestionId, removal: Removal) -> Result<()> {
         let change = self.tenant.store.change_access().await?;
         let question = change.get::<Question>(id).await?;
+        let action = match removal {
+            Removal::Delete => "question.deleted",
+            Removal::Dismiss if question.approved_revision.is_none() => "question.dismissed",
+            Removal::Dismiss => {
+                return Err(Problem::invalid("This question is approved. Un-approve it first, or delete it."));
+            }
+        };
+        if let Some(mark) = question.draft.filter(|mark| !mark.by_model) {
+            let mut connection = change.get::<Connection>(&question.connection_id).await?;
+            connection.dismissed_drafts.0.insert(mark.0.key);
+            change.update(connection).await?;
+        }
         change.delete::<Question>(id).await?;
         crate::agents::forget_deleted(&change).await?;
-        self.commit(change, "question.deleted", id.as_str(), json!({ "name": question.name })).await
+        self.commit(change, action, id.as_str(), json!({ "name": question.name })).await
     }
 
-    async fn revise(&self, question: &Question, query: &Secret, definition: Definition) -> Result<Revision> {
+    /// The revision that `question` points to, sealed and ready to store.
+    pub(crate) async fn revise(
+        &self,
+        question: &Question,
+        query: &Secret,
+        definition: Definition,
+        plan: Option<&Plan>,
+    ) -> Result<Revision> {
         definition.validate()?;
+        let vault = self.tenant.vault().await?;
         Ok(Revision {
             question_id: question.id.clone(),
             number: question.revision,
             workspace_id: question.workspace_id.clone(),
-            sealed_query: self.tenant.vault().await?.seal_query(&question.id, question.revision, query),
+            sealed_query: vault.seal_query(&question.id, question.revision, query),
+            sealed_plan: plan.map(|plan| vault.seal_plan(&question.id, plan)),
             definition: Json(definition),
             author_id: self.actor_id.clone(),
             created_at: Timestamp::now(),
@@ -241,7 +151,13 @@ impl Admin {
     }
 }
 
-fn name_taken(problem: Problem) -> Problem {
+pub enum Removal {
+    Delete,
+    /// Only for a question that is not approved.
+    Dismiss,
+}
+
+pub(crate) fn name_taken(problem: Problem) -> Problem {
     match problem.code {
         Code::Duplicate => Code::Duplicate.because("Another question in this workspace has that name."),
         _ => problem,

@@ -1,80 +1,93 @@
-//! Checking that approved questions still work on a database as it is now.
+//! Checks stored questions against a database as it is now, and suspends those that have drifted.
 
 use std::collections::HashMap;
 
-use askgate_calls::{Tenant, Vault};
-use askgate_domain::{Code, ConnectionId, Engine, QuestionId, Result};
-use askgate_runner::Database;
-use askgate_store::{Change, Question, Revision};
+use askgate_calls::Vault;
+use askgate_domain::{ConnectionId, Exposure, QuestionId, Result, Review, SyncReport};
+use askgate_store::{Change, Question, Revision, Workspace};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
 
 use crate::Admin;
-use crate::prepare::check;
+use crate::assess::{Assessor, Columns, own_fault};
 
 /// Leaves most of the pool to calls.
-const AT_ONCE: usize = 4;
+pub(crate) const AT_ONCE: usize = 4;
 
-/// For each revision that was checked, why it must be suspended, if it must.
-pub(crate) struct Recheck(HashMap<(QuestionId, i32), Option<String>>);
+/// The present review of each revision that was checked, or why it no longer works.
+pub(crate) struct Recheck(HashMap<(QuestionId, i32), Result<Review>>);
+
+/// The latest and the approved revision of each question, but for drafts that a sync writes anew.
+pub(crate) async fn revisions_to_check(store: &Workspace, connection: &ConnectionId) -> Result<Vec<Revision>> {
+    let latest = store.all_questions_of(connection).await?.into_iter().filter(|(question, _)| !question.is_untouched());
+    let approved = store.approved_questions(Some(connection)).await?.into_iter();
+    let earlier = approved.filter(|(question, approved)| approved.number != question.revision);
+    Ok(latest.chain(earlier).map(|(_, revision)| revision).collect())
+}
 
 impl Recheck {
-    pub async fn run(tenant: &Tenant, connection: &ConnectionId, engine: Engine, database: &Database) -> Result<Self> {
-        let vault = tenant.vault().await?;
-        let approved = tenant.store.approved_questions(Some(connection)).await?;
-        let findings = stream::iter(approved).map(|(question, revision)| async move {
-            let fault = find_fault(vault, engine, database, &revision).await?;
-            Ok(((question.id, revision.number), fault))
+    pub async fn run(vault: &Vault, assessor: &Assessor, revisions: Vec<Revision>) -> Result<Self> {
+        let findings = stream::iter(revisions).map(|mut revision| async move {
+            let query = vault.open_query(&revision)?;
+            let finding = own_fault(assessor.assess(&query, &mut revision.definition.0, Columns::Keep).await)?;
+            Ok(((revision.question_id, revision.number), finding))
         });
         findings.buffer_unordered(AT_ONCE).try_collect().await.map(Self)
     }
 
-    /// `None` when the question's approved revision is not the one that was checked.
-    pub fn finding(&self, question: &Question) -> Option<Option<String>> {
-        self.0.get(&(question.id.clone(), question.approved_revision?)).cloned()
-    }
-
-    /// How many were checked, and how many of them work.
-    pub fn tally(&self) -> (usize, usize) {
-        (self.0.len(), self.0.values().filter(|fault| fault.is_none()).count())
+    /// Why the question must not answer, if it must not. The outer `None` means that it changed after the check.
+    pub fn fault(&self, vault: &Vault, question: &Question) -> Option<Option<String>> {
+        let review =
+            match self.0.get(&(question.id.clone(), question.approved_revision.unwrap_or(question.revision)))? {
+                Ok(review) => review,
+                Err(problem) => return Some(Some(problem.to_string())),
+            };
+        let Some(sealed) = &question.sealed_approved_review else { return Some(None) };
+        let seen = vault.open_review(&question.id, sealed).unwrap_or_default().exposure;
+        let unseen: Vec<_> = review.exposure.difference(&seen).take(3).map(in_words).collect();
+        Some((!unseen.is_empty()).then(|| {
+            format!(
+                "Since it was approved, {}. Read its explanation and risks, and approve it again.",
+                unseen.join("; ")
+            )
+        }))
     }
 }
 
-/// A database that cannot be reached is an error, not a fault of the question.
-pub(crate) async fn find_fault(
-    vault: &Vault,
-    engine: Engine,
-    database: &Database,
-    revision: &Revision,
-) -> Result<Option<String>> {
-    let definition = &revision.definition;
-    let query = vault.open_query(revision)?;
-    let described = async {
-        database.describe(&check(engine, &query, &definition.parameters).await?, &definition.parameters).await
-    };
-    match described.await {
-        Ok(columns) => {
-            let gone = definition.columns.iter().find(|pinned| columns.iter().all(|column| column.name != pinned.name));
-            Ok(gone.map(|gone| format!("The query no longer returns the column `{}`.", gone.name)))
+fn in_words(exposure: &Exposure) -> String {
+    match exposure {
+        Exposure::Source(table) => format!("it has come to read {table}"),
+        Exposure::Column { output, table, column } => format!("`{output}` has come to show {table}.{column}"),
+        Exposure::Definition { name, .. } => format!("the definition of {name} has changed"),
+        Exposure::Unscoped(table) => {
+            format!("{table} has come to count as personal data that is not restricted to the caller")
         }
-        Err(problem) if problem.code == Code::QueryRefused => Ok(Some(problem.detail.into_owned())),
-        Err(problem) => Err(problem),
+        Exposure::Sensitive { table, column } => format!("{table}.{column} has come to count as sensitive"),
     }
 }
 
 impl Admin {
-    /// Suspends a question, or lets one answer again whose fault has gone.
-    pub(crate) async fn set_suspension(
+    /// Stores the new review, and suspends the question or lets it answer again.
+    pub(crate) async fn apply_recheck(
         &self,
         change: &Change,
-        question: Question,
-        suspension: Option<String>,
+        recheck: &Recheck,
+        mut question: Question,
+        report: &mut SyncReport,
     ) -> Result<()> {
-        if question.suspension == suspension {
-            return Ok(());
+        let vault = self.tenant.vault().await?;
+        let Some(fault) = recheck.fault(vault, &question) else { return Ok(()) };
+        if let Some(Ok(review)) = recheck.0.get(&(question.id.clone(), question.revision)) {
+            question.sealed_review = vault.seal_review(&question.id, review);
         }
-        let action = if suspension.is_some() { "question.suspended" } else { "question.resumed" };
-        self.log(change, action, question.id.as_str(), json!({ "name": question.name, "reason": suspension })).await?;
-        change.update(Question { suspension, ..question }).await
+        if question.approved_revision.is_some() && question.suspension.is_some() != fault.is_some() {
+            let (action, names) = match fault {
+                Some(_) => ("question.suspended", &mut report.suspended),
+                None => ("question.resumed", &mut report.resumed),
+            };
+            names.push(question.name.clone());
+            self.log(change, action, question.id.as_str(), json!({ "name": question.name, "reason": fault })).await?;
+        }
+        change.update(Question { suspension: fault, ..question }).await
     }
 }

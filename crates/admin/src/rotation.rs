@@ -1,13 +1,16 @@
 //! Taking in a connection string, at registration or in place of an older one.
 
+use std::sync::Arc;
+
 use askgate_domain::scrub::KnownValue;
-use askgate_domain::{Code, ConnectionId, Location, Probe, Problem, Result, Secret, check_text};
+use askgate_domain::{Code, ConnectionId, Location, Probe, Problem, Result, Secret, SyncReport, check_text};
 use askgate_runner::{Database, DialOptions, Target};
 use askgate_sealing::Context;
-use askgate_store::{Change, Connection, ConnectionStatus, Json};
+use askgate_store::{Change, Connection, Json};
 use serde_json::json;
 
 use crate::Admin;
+use crate::assess::Assessor;
 use crate::patch::Edited;
 use crate::recheck::Recheck;
 
@@ -22,7 +25,7 @@ pub(crate) struct Dialled {
     pub sealed_password_digests: Vec<u8>,
     pub location: Location,
     pub probe: Probe,
-    database: Database,
+    database: Arc<Database>,
 }
 
 pub(crate) struct Rotation {
@@ -59,7 +62,7 @@ impl Admin {
         passwords.extend(old_passwords);
         passwords.truncate(REMEMBERED_PASSWORDS);
 
-        let database = Database::open(self.gateway.runner_settings(), target, options)?;
+        let database = Arc::new(Database::open(self.gateway.runner_settings(), target, options)?);
         let probe = database.probe().await?;
         Ok(Dialled {
             sealed_string: self.gateway.sealer().seal(&Context::connection(self.tenant.store.id(), id), string).await?,
@@ -90,13 +93,16 @@ impl Admin {
         let dialled = self.dial(&connection.id, &string, options, old_passwords).await?;
         let mut kept = None;
         if dialled.login_digest != connection.login_digest && keep_approvals != Some(false) {
-            let recheck =
-                Recheck::run(&self.tenant, &connection.id, dialled.location.engine, &dialled.database).await?;
-            match (keep_approvals, recheck.tally()) {
-                (None, (0, _)) => {}
-                (None, tally) => return Err(confirmation_required(Some(tally))),
-                (Some(_), _) => kept = Some(recheck),
+            let (store, vault) = (&self.tenant.store, self.tenant.vault().await?);
+            let approved = store.approved_questions(Some(&connection.id)).await?;
+            let assessor = Assessor::new(dialled.location.engine, dialled.database.clone(), connection).await?;
+            let (questions, revisions): (Vec<_>, _) = approved.into_iter().unzip();
+            let recheck = Recheck::run(vault, &assessor, revisions).await?;
+            if keep_approvals.is_none() && !questions.is_empty() {
+                let working = questions.iter().filter(|question| recheck.fault(vault, question) == Some(None)).count();
+                return Err(confirmation_required(Some((questions.len(), working))));
             }
+            kept = Some(recheck);
         }
         Ok(Rotation { dialled, kept, confirmed: keep_approvals.is_some() })
     }
@@ -113,8 +119,9 @@ impl Admin {
                 if !confirmed {
                     return Err(confirmation_required(None));
                 }
-                match kept.as_ref().and_then(|recheck| recheck.finding(&question)) {
-                    Some(suspension) => self.set_suspension(change, question, suspension).await?,
+                let vault = self.tenant.vault().await?;
+                match kept.as_ref().filter(|recheck| recheck.fault(vault, &question).is_some()) {
+                    Some(recheck) => self.apply_recheck(change, recheck, question, &mut SyncReport::default()).await?,
                     None => self.withdraw_approval(change, question).await?,
                 }
             }
@@ -125,8 +132,7 @@ impl Admin {
         connection.sealed_password_digests = dialled.sealed_password_digests;
         connection.location = Json(dialled.location);
         connection.probe = Json(dialled.probe);
-        connection.status = ConnectionStatus::Syncing;
-        change.request_sync(&connection.id).await
+        Ok(())
     }
 }
 

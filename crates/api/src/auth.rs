@@ -12,6 +12,7 @@ use askgate_domain::{Code, Problem, Result, TokenHash, TokenKind};
 use askgate_store::Key;
 use futures_util::future::LocalBoxFuture;
 
+use crate::ApiSettings;
 use crate::error::ApiError;
 use crate::request_id::request_id;
 
@@ -38,6 +39,7 @@ impl Principal for Admin {
         let key = live_key(&gateway, token).await?;
         let tenant = gateway.tenant(&key.workspace_id);
         Ok(Self {
+            settings: settings(request).admin.clone(),
             gateway,
             tenant,
             actor_id: key.id.to_string(),
@@ -94,6 +96,10 @@ impl<T> Deref for Auth<T> {
 
 pub fn gateway(request: &HttpRequest) -> Arc<Gateway> {
     request.app_data::<Arc<Gateway>>().expect("the server registers the gateway").clone()
+}
+
+pub fn settings(request: &HttpRequest) -> &ApiSettings {
+    request.app_data().expect("the server registers its settings")
 }
 
 fn bearer(request: &HttpRequest) -> Option<&str> {

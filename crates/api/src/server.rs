@@ -8,6 +8,7 @@ use actix_web::dev::{Server, ServiceRequest, ServiceResponse};
 use actix_web::http::header::{self, HeaderValue};
 use actix_web::middleware::{Next, from_fn};
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, ResponseError, web};
+use askgate_admin::AdminSettings;
 use askgate_calls::Gateway;
 use askgate_domain::{Code, Problem};
 use utoipa::openapi::OpenApi;
@@ -22,6 +23,7 @@ use crate::{document, routes};
 pub struct ApiSettings {
     /// Where the outside world reaches this service, with no trailing slash.
     pub public_url: Option<String>,
+    pub admin: Arc<AdminSettings>,
 }
 
 /// The server stops, finishing the calls in flight, on SIGTERM.

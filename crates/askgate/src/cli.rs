@@ -2,9 +2,11 @@
 
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use askgate_domain::Secret;
+use askgate_drafting::model::{ModelApi, ModelSettings};
 use askgate_store::Store;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use ipnet::IpNet;
@@ -37,6 +39,12 @@ pub enum Command {
     /// Manage workspaces
     #[command(subcommand)]
     Workspace(WorkspaceCommand),
+    /// Manage the sentence-embedding model
+    #[command(subcommand)]
+    Model(crate::model::Command),
+    /// Measure Askgate on labelled data
+    #[command(subcommand)]
+    Evaluate(crate::evaluate::Command),
     /// Print the OpenAPI document
     Openapi,
 }
@@ -92,6 +100,47 @@ pub struct ServeOptions {
     /// How long an opened connection string is held before the root key is asked again
     #[arg(long, env = "ASKGATE_LEASE_SECONDS", value_name = "N", default_value_t = 300, value_parser = value_parser!(u64).range(1..=300))]
     pub lease_seconds: u64,
+    /// How often each database's schema is read again
+    #[arg(long, env = "ASKGATE_RESYNC_MINUTES", value_name = "N", default_value = "360", value_parser = minutes)]
+    pub resync_minutes: Duration,
+    /// Match with the sentence-embedding model in this folder, from `askgate model fetch`
+    #[arg(long, env = "ASKGATE_EMBEDDING_MODEL", value_name = "DIR")]
+    pub embedding_model: Option<PathBuf>,
+    #[command(flatten)]
+    pub drafting: DraftingOptions,
+}
+
+#[derive(Args)]
+pub struct DraftingOptions {
+    /// Let this language model draft questions too. It is sent schemas and descriptions, never rows
+    #[arg(long, env = "ASKGATE_DRAFTING_MODEL", value_name = "NAME")]
+    drafting_model: Option<String>,
+    /// The wire format of the model's endpoint
+    #[arg(long, env = "ASKGATE_DRAFTING_API", default_value = "openai")]
+    drafting_api: DraftingApi,
+    /// The endpoint's base [default: the vendor's own]
+    #[arg(long, env = "ASKGATE_DRAFTING_URL", value_name = "URL", requires = "drafting_model")]
+    drafting_url: Option<String>,
+    /// The endpoint's API key
+    #[arg(long, env = "ASKGATE_DRAFTING_KEY", value_name = "KEY", hide_env_values = true, value_parser = secret)]
+    drafting_key: Option<Secret>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DraftingApi {
+    Openai,
+    Anthropic,
+}
+
+impl DraftingOptions {
+    pub fn model(&self) -> Option<ModelSettings> {
+        let (api, default_url) = match self.drafting_api {
+            DraftingApi::Openai => (ModelApi::OpenAi, "https://api.openai.com/v1"),
+            DraftingApi::Anthropic => (ModelApi::Anthropic, "https://api.anthropic.com/v1"),
+        };
+        let url = self.drafting_url.clone().unwrap_or_else(|| default_url.to_owned());
+        Some(ModelSettings { api, url, model: self.drafting_model.clone()?, key: self.drafting_key.clone() })
+    }
 }
 
 impl StoreOptions {
@@ -113,6 +162,11 @@ impl StoreOptions {
 /// Never fails, because clap would print the value.
 fn secret(text: &str) -> Result<Secret, std::convert::Infallible> {
     Ok(Secret::new(text.trim()))
+}
+
+fn minutes(text: &str) -> Result<Duration, &'static str> {
+    let minutes = text.trim().parse::<f64>().ok().filter(|minutes| (0.01..=1e6).contains(minutes));
+    minutes.map(|minutes| Duration::from_secs_f64(minutes * 60.0)).ok_or("expected a number of minutes, 0.01 or more")
 }
 
 fn network(text: &str) -> Result<IpNet, &'static str> {

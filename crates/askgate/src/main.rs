@@ -2,7 +2,9 @@
 
 mod cli;
 mod demo;
+mod evaluate;
 mod logging;
+mod model;
 mod root_key;
 mod serve;
 
@@ -45,6 +47,8 @@ async fn run(command: Command) -> Result<()> {
             );
             Ok(())
         }
+        Command::Model(command) => model::run(command).await,
+        Command::Evaluate(command) => evaluate::run(command),
         Command::Openapi => {
             println!("{}", askgate_api::document().to_pretty_json()?);
             Ok(())

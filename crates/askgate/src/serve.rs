@@ -5,8 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use askgate_admin::AdminSettings;
 use askgate_api::ApiSettings;
 use askgate_calls::{Gateway, Settings};
+use askgate_drafting::model::ModelDrafter;
+use askgate_matching::Embedder;
 use askgate_outbound::AddressRules;
 use askgate_runner::RunnerSettings;
 use tokio::task::JoinHandle;
@@ -32,10 +35,15 @@ pub async fn start(options: &ServeOptions, default_dir: &str) -> Result<Serving>
         sqlite_folder: options.sqlite_folder.clone(),
         max_connections: options.max_connections.into(),
     };
-    let gateway = Gateway::start(store, sealer, Settings { runner, lease: Duration::from_secs(options.lease_seconds) });
-    tokio::spawn(askgate_admin::run_jobs(gateway.clone()));
+    let embedder = options.embedding_model.as_deref().map(Embedder::load).transpose()?.map(Arc::new);
+    let model = options.drafting.model().map(ModelDrafter::new).transpose()?;
+    let admin = Arc::new(AdminSettings { model, resync_every: options.resync_minutes });
+    let lease = Duration::from_secs(options.lease_seconds);
+    let gateway = Gateway::start(store, sealer, Settings { runner, lease, embedder });
+    tokio::spawn(askgate_admin::run_jobs(gateway.clone(), admin.clone()));
     let address = listener.local_addr()?;
-    let server = askgate_api::serve(gateway.clone(), ApiSettings { public_url: options.public_url.clone() }, listener)?;
+    let settings = ApiSettings { public_url: options.public_url.clone(), admin };
+    let server = askgate_api::serve(gateway.clone(), settings, listener)?;
     Ok(Serving { gateway, address, server: tokio::spawn(server) })
 }
 

@@ -6,15 +6,21 @@ use std::collections::{HashMap, HashSet};
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use askgate_domain::scrub::Scrubber;
-use askgate_domain::{AgentId, ConnectionId, Engine, KeyId, QuestionId, Result};
+use askgate_domain::{AgentId, Code, ConnectionId, Engine, KeyId, QuestionId, Result};
 use askgate_store::{Agent, CallSource, Connection, Key, Question, Revision};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use parking_lot::Mutex;
 
 use crate::lease::Lease;
+use crate::matcher::Matcher;
 use crate::session::unauthenticated;
 use crate::{Catalogue, Runnable, Tenant, Vault};
+
+/// A question that keeps failing must not keep its database busy with syncs.
+const RESYNC_PAUSE: Duration = Duration::from_secs(10);
 
 pub(crate) struct Access {
     pub version: i64,
@@ -34,8 +40,9 @@ pub(crate) struct AgentAccess {
     pub questions: Vec<Arc<Approved>>,
     offered: HashSet<QuestionId>,
     pub has_masks: bool,
-    pub rate: Arc<DefaultDirectRateLimiter>,
+    rate: Arc<DefaultDirectRateLimiter>,
     pub catalogue: OnceLock<Arc<Catalogue>>,
+    pub matcher: Arc<Matcher>,
 }
 
 /// The revision that answers for a question.
@@ -47,9 +54,15 @@ pub(crate) struct Approved {
     engine: Engine,
     vault: Arc<Vault>,
     runnable: OnceLock<Result<Runnable>>,
+    last_resync: Mutex<Option<Instant>>,
 }
 
 impl Approved {
+    pub fn may_start_resync(&self) -> bool {
+        let mut last = self.last_resync.lock();
+        last.is_none_or(|last| last.elapsed() > RESYNC_PAUSE).then(|| last.insert(Instant::now())).is_some()
+    }
+
     /// Compiled on first use, so that loading a large workspace parses no query.
     pub fn runnable(&self) -> Result<&Runnable> {
         self.runnable
@@ -66,7 +79,7 @@ impl Access {
         let store = tenant.store.consistent().await?;
         let version = store.record().await?.access_version;
         let connections = store.all::<Connection>().await?;
-        let question_ids = store.all::<Question>().await?.into_iter().map(|q| (q.name, q.id)).collect();
+        let question_ids = store.question_names().await?;
         let approvals = store.approved_questions(None).await?;
         let agents = store.all::<Agent>().await?;
         let keys = store.all::<Key>().await?.into_iter().map(|key| (key.id.clone(), key)).collect();
@@ -87,7 +100,16 @@ impl Access {
                     .filter(|old| old.revision == revision && Arc::ptr_eq(&old.lease, &lease));
                 Some(unchanged.cloned().unwrap_or_else(|| {
                     let (vault, runnable) = (vault.clone(), OnceLock::new());
-                    Arc::new(Approved { name, connection_id, revision, lease, engine, vault, runnable })
+                    Arc::new(Approved {
+                        name,
+                        connection_id,
+                        revision,
+                        lease,
+                        engine,
+                        vault,
+                        runnable,
+                        last_resync: Mutex::default(),
+                    })
                 }))
             })
             .collect();
@@ -123,6 +145,10 @@ impl Access {
         self.agents.get(&source.agent_id).filter(|_| key_is_live).ok_or_else(unauthenticated)
     }
 
+    pub fn question_count(&self, agent: &AgentId) -> usize {
+        self.agents.get(agent).map_or(0, |agent| agent.questions.len())
+    }
+
     pub fn approved(&self, name: &str) -> Option<&Arc<Approved>> {
         self.approved.get(name)
     }
@@ -148,6 +174,7 @@ impl AgentAccess {
         Self {
             offered: questions.iter().map(|question| question.revision.question_id.clone()).collect(),
             has_masks: questions.iter().any(|question| !question.revision.definition.masks.is_empty()),
+            matcher: Matcher::over(&questions, earlier.map(|earlier| &earlier.matcher)),
             questions,
             rate,
             catalogue: OnceLock::new(),
@@ -167,6 +194,12 @@ impl AgentAccess {
                 });
             }
         }
+    }
+
+    pub fn check_rate(&self) -> Result<()> {
+        self.rate
+            .check()
+            .map_err(|_| Code::RateLimited.because("There are too many look-ups right now. Try again in a second."))
     }
 
     pub fn is_offered(&self, question: &Approved) -> bool {

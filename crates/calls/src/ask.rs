@@ -123,7 +123,7 @@ impl Call<'_> {
             self.withdrawn = Box::pin(self.find_withdrawn()).await?;
         }
         if !self.session.looks_open() {
-            Box::pin(self.gateway.catalogue(self.session)).await?;
+            Box::pin(self.gateway.confirm(self.session)).await?;
         }
         let agent = access.agent_behind(&self.session.source)?;
         if agent.has_masks || self.withdrawn.is_some() {
@@ -132,9 +132,9 @@ impl Call<'_> {
         if !agent.record.databases_enabled {
             return Err(Code::DatabasesOff.because("Look-ups are switched off for this agent. Offer other help."));
         }
-        self.admitted = self.admitted || agent.rate.check().is_ok();
         if !self.admitted {
-            return Err(Code::RateLimited.because("There are too many look-ups right now. Try again in a second."));
+            agent.check_rate()?;
+            self.admitted = true;
         }
         let question = access
             .approved(self.name)
@@ -162,7 +162,7 @@ impl Call<'_> {
     fn report(&self, question: &Approved, error: &RunError) -> Problem {
         let (question_id, connection) = (&question.revision.question_id, question.connection_id.clone());
         tracing::debug!(%question_id, cause = %error.for_admin(), "a call failed");
-        if matches!(error, RunError::SchemaChanged | RunError::RowsHidden(_)) {
+        if matches!(error, RunError::SchemaChanged | RunError::RowsHidden(_)) && question.may_start_resync() {
             let tenant = self.tenant.clone();
             self.gateway.services.background.spawn(async move { tenant.store.suggest_sync(&connection).await });
         }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use askgate_domain::{ConnectionId, Engine, Limits, Parameter, QuestionId, Signature};
+use askgate_store::ToolMode;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -10,6 +11,8 @@ use crate::access::{Access, AgentAccess, Approved};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Catalogue {
+    /// How `/mcp` offers the questions.
+    pub tool_mode: ToolMode,
     pub connections: Vec<CatalogueConnection>,
 }
 
@@ -54,7 +57,7 @@ impl Catalogue {
     pub fn for_model(&self) -> Self {
         let hide =
             |connection: &CatalogueConnection| CatalogueConnection { host: None, database: None, ..connection.clone() };
-        Self { connections: self.connections.iter().map(hide).collect() }
+        Self { tool_mode: self.tool_mode, connections: self.connections.iter().map(hide).collect() }
     }
 }
 
@@ -76,7 +79,7 @@ impl Access {
                     questions: questions.filter_map(|question| describe(question)).collect(),
                 })
             });
-            Arc::new(Catalogue { connections: connections.collect() })
+            Arc::new(Catalogue { tool_mode: agent.record.tool_mode, connections: connections.collect() })
         };
         agent.catalogue.get_or_init(build).clone()
     }

@@ -106,6 +106,7 @@ impl AgentKey {
         let session = Arc::new(Session::new(conversation, caller));
         let agent = access.agent_behind(&session.source)?;
         agent.warm_pools();
+        agent.matcher.start_building(&self.gateway.services);
         let catalogue = access.catalogue(agent);
         self.gateway.sessions.insert(TokenHash::of(token.expose()), session);
         Ok(StartedConversation { id, token: token.expose().to_owned(), expires_at, catalogue })

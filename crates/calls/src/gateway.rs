@@ -4,11 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use askgate_domain::{TokenHash, WorkspaceId};
+use askgate_matching::Embedder;
 use askgate_runner::RunnerSettings;
 use askgate_sealing::Sealer;
 use askgate_store::{GroupCommit, Store};
 use moka::sync::Cache;
 use tokio::runtime::Handle;
+use tokio::sync::Mutex;
 
 use crate::{Session, Tenant};
 
@@ -20,6 +22,8 @@ pub struct Settings {
     pub runner: RunnerSettings,
     /// How long an opened connection string may be held without asking the root key again.
     pub lease: Duration,
+    /// Without one, matching is lexical.
+    pub embedder: Option<Arc<Embedder>>,
 }
 
 pub(crate) struct Services {
@@ -28,6 +32,8 @@ pub(crate) struct Services {
     pub settings: Settings,
     /// Where work that outlives a request runs.
     pub background: Handle,
+    /// Lets one matching index be built at a time, which leaves the other cores to calls.
+    pub indexing: Mutex<()>,
 }
 
 pub struct Gateway {
@@ -42,7 +48,13 @@ impl Gateway {
     pub fn start(store: Store, sealer: Sealer, settings: Settings) -> Arc<Self> {
         let gateway = Arc::new(Self {
             commit: GroupCommit::start(store.clone()),
-            services: Arc::new(Services { store, sealer, settings, background: Handle::current() }),
+            services: Arc::new(Services {
+                store,
+                sealer,
+                settings,
+                background: Handle::current(),
+                indexing: Mutex::default(),
+            }),
             sessions: Cache::builder().time_to_idle(FORGET_AFTER).max_capacity(MAX_CACHED_SESSIONS).build(),
             tenants: Cache::builder().time_to_idle(FORGET_AFTER).build(),
         });

@@ -7,6 +7,7 @@ use askgate_domain::{Budgets, Caller, Code, Problem, Result, Timestamp, TokenHas
 use askgate_store::{CallSource, Conversation};
 use parking_lot::Mutex;
 
+use crate::access::Access;
 use crate::{Catalogue, Gateway};
 
 /// After this many, a dead token's calls are refused with no record, so that its holder cannot fill the store.
@@ -109,12 +110,18 @@ impl Gateway {
 
     /// The conversation's catalogue as it is now. This is also how a request that asks nothing proves its token.
     pub async fn catalogue(&self, session: &Session) -> Result<Arc<Catalogue>> {
+        let access = self.confirm(session).await?;
+        Ok(access.catalogue(access.agent_behind(&session.source)?))
+    }
+
+    /// Asks the store whether the token still works, and gives the current snapshot.
+    pub(crate) async fn confirm(&self, session: &Session) -> Result<Arc<Access>> {
         let tenant = self.tenant(&session.source.workspace_id);
         let standing = tenant.store.standing(&session.source.conversation_id).await?;
         let standing = standing.filter(|standing| standing.is_open()).ok_or_else(unauthenticated)?;
         let access = tenant.access_at_least(standing.access_version).await?;
-        let agent = access.agent_behind(&session.source)?;
+        access.agent_behind(&session.source)?;
         *session.open_until.lock() = Some(standing.expires_at);
-        Ok(access.catalogue(agent))
+        Ok(access)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use askgate_domain::scrub::Scrubber;
-use askgate_domain::{ConnectionId, Result, WorkspaceId};
+use askgate_domain::{AgentId, ConnectionId, Result, WorkspaceId};
 use askgate_runner::Database;
 use askgate_store::{Connection, Workspace};
 use parking_lot::{Mutex, RwLock};
@@ -64,6 +64,11 @@ impl Tenant {
     /// Knows the workspace's database passwords as they are now.
     pub async fn scrubber(&self) -> Result<Scrubber> {
         Ok(self.current_access().await?.scrubber.clone())
+    }
+
+    /// How many questions an agent can ask now.
+    pub async fn question_count(&self, agent: &AgentId) -> Result<usize> {
+        Ok(self.current_access().await?.question_count(agent))
     }
 
     /// Spares the next call a query whose rows the group commit would hold back. Safety does not depend on it.

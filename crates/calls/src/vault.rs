@@ -1,9 +1,9 @@
 //! Everything that a workspace's key seals or digests, each under a purpose of its own.
 
 use askgate_domain::scrub::{DigestKey, KnownValue};
-use askgate_domain::{Caller, ConnectionId, ConversationId, QuestionId, Result, Secret};
+use askgate_domain::{Caller, ConnectionId, ConversationId, QuestionId, Result, Review, Secret};
 use askgate_sealing::{SealError, WorkspaceKey};
-use askgate_store::{Connection, Conversation, Revision};
+use askgate_store::{Connection, Conversation, Revision, Unmatched};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::StoredTurn;
@@ -17,6 +17,34 @@ impl Vault {
 
     pub fn open_query(&self, revision: &Revision) -> Result<Secret> {
         self.open("query", &format!("{}/{}", revision.question_id, revision.number), &revision.sealed_query)
+    }
+
+    pub fn seal_plan(&self, question: &QuestionId, plan: &impl Serialize) -> Vec<u8> {
+        self.seal("plan", question.as_str(), plan)
+    }
+
+    pub fn open_plan<P: DeserializeOwned>(&self, revision: &Revision) -> Result<Option<P>> {
+        revision.sealed_plan.as_ref().map(|sealed| self.open("plan", revision.question_id.as_str(), sealed)).transpose()
+    }
+
+    /// An explanation names the query's literals, so it is sealed as the query is.
+    pub fn seal_review(&self, question: &QuestionId, review: &Review) -> Vec<u8> {
+        self.seal("review", question.as_str(), review)
+    }
+
+    pub fn open_review(&self, question: &QuestionId, sealed: &[u8]) -> Result<Review> {
+        self.open("review", question.as_str(), sealed)
+    }
+
+    /// The wording's id, which is the same in any letter case, and its sealed text.
+    pub(crate) fn seal_wording(&self, text: &str) -> (String, Vec<u8>) {
+        let id = format!("said_{}", hex::encode(&self.0.digest("wording", text.to_lowercase().as_bytes())[..16]));
+        let sealed = self.seal("wording", &id, &text);
+        (id, sealed)
+    }
+
+    pub fn open_wording(&self, wording: &Unmatched) -> Result<String> {
+        self.open("wording", &wording.id, &wording.sealed_text)
     }
 
     pub fn seal_password_digests(&self, connection: &ConnectionId, digests: &[KnownValue]) -> Vec<u8> {

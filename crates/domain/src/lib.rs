@@ -2,14 +2,18 @@
 
 mod caller;
 mod connection;
+mod hints;
 mod id;
 mod limits;
 mod parameter;
 mod problem;
 mod question;
+mod review;
 mod schema;
 pub mod scrub;
 mod secret;
+pub mod survey;
+mod sync_report;
 #[cfg(test)]
 mod testing;
 mod timestamp;
@@ -17,12 +21,15 @@ mod token;
 
 pub use caller::*;
 pub use connection::*;
+pub use hints::*;
 pub use id::*;
 pub use limits::*;
 pub use parameter::*;
 pub use problem::*;
 pub use question::*;
+pub use review::*;
 pub use schema::*;
 pub use secret::*;
+pub use sync_report::*;
 pub use timestamp::*;
 pub use token::*;

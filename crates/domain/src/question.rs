@@ -81,6 +81,17 @@ pub struct OutputColumn {
     pub type_name: String,
 }
 
+/// The two tools that stand in for a large catalogue. No question may take their names.
+pub const FIND_TOOL: &str = "find_question";
+pub const ASK_TOOL: &str = "ask_question";
+
+pub fn check_question_name(name: &str) -> Result<()> {
+    if [FIND_TOOL, ASK_TOOL].contains(&name) {
+        return Err(Problem::invalid(format!("The name `{name}` is that of a built-in tool.")));
+    }
+    check_portable_name("A question's name", name)
+}
+
 /// Checks a name that must be a valid tool or parameter name for every model vendor.
 pub fn check_portable_name(what: &str, name: &str) -> Result<()> {
     let portable = name.len() <= 64

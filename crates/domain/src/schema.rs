@@ -9,6 +9,17 @@ pub struct Schema {
     pub search_path: Vec<String>,
     /// Sorted by namespace, then name.
     pub tables: Vec<Table>,
+    /// The database's own functions.
+    #[serde(default)]
+    pub functions: Vec<Function>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Function {
+    pub namespace: String,
+    pub name: String,
+    /// Changes when any overload of the name does.
+    pub digest: String,
 }
 
 impl Schema {
@@ -48,6 +59,9 @@ pub struct Table {
     pub primary_key: Vec<String>,
     pub foreign_keys: Vec<ForeignKey>,
     pub indexes: Vec<Index>,
+    /// The query of a view.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub definition: Option<String>,
 }
 
 impl Table {

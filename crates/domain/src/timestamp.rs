@@ -23,6 +23,10 @@ impl Timestamp {
         Self(self.0.saturating_sub_unsigned(duration.as_millis() as u64))
     }
 
+    pub fn as_millis(self) -> i64 {
+        self.0
+    }
+
     pub fn has_passed(self) -> bool {
         self <= Self::now()
     }

@@ -1,10 +1,14 @@
 //! One sea-orm entity per table. Only the plain records leave this crate.
 
+use std::collections::BTreeSet;
+
 use askgate_domain::scrub::KnownValue;
+use askgate_domain::survey::CallerTable;
 use askgate_domain::{
     AgentId, Budgets, ConnectionId, ConversationId, Definition, KeyId, Location, Probe, QuestionId, Schema, Timestamp,
     WorkspaceId,
 };
+use askgate_domain::{Hints, SyncReport, TableName};
 use sea_orm::entity::prelude::*;
 use sea_orm::{IntoActiveModel, ModelTrait};
 
@@ -111,6 +115,11 @@ entity!(connections = "connections" {
     pub schema_fingerprint: Option<String>,
     pub last_sync_error: Option<String>,
     pub synced_at: Option<Timestamp>,
+    pub hints: Json<Hints>,
+    pub caller: Option<Json<CallerTable>>,
+    pub last_sync: Option<Json<SyncReport>>,
+    /// The keys of drafts that must not come back.
+    pub dismissed_drafts: Json<BTreeSet<String>>,
     pub created_at: Timestamp,
 });
 record!(connections as Connection, "connection", id: ConnectionId = Id);
@@ -131,8 +140,23 @@ entity!(jobs = "jobs" {
     pub ticket: String,
     pub run_at: Timestamp,
     pub failures: i32,
+    /// Waiting only for its next scheduled run.
+    pub resting: bool,
 });
 record!(jobs as Job, "job", connection_id: ConnectionId = ConnectionId);
+
+/// Where a question that Askgate drafted came from.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct DraftMark {
+    /// Identifies the draft across redrafts and renames.
+    pub key: String,
+    pub by_model: bool,
+    pub table: Option<TableName>,
+    /// Its place among the drafts offered unasked, from 1.
+    pub rank: Option<u32>,
+    /// Nobody has asked for, edited or approved it, so a sync may rewrite or remove it.
+    pub untouched: bool,
+}
 
 entity!(questions = "questions" {
     #[sea_orm(primary_key, auto_increment = false)]
@@ -142,8 +166,14 @@ entity!(questions = "questions" {
     pub name: String,
     pub revision: i32,
     pub approved_revision: Option<i32>,
-    /// Why the approved revision is not answering.
+    /// Why the approved revision is not answering, or why a draft no longer works.
     pub suspension: Option<String>,
+    /// `None` for a question that someone wrote.
+    pub draft: Option<Json<DraftMark>>,
+    /// Of the latest revision, on the schema as it was last seen.
+    pub sealed_review: Vec<u8>,
+    /// What the approver read.
+    pub sealed_approved_review: Option<Vec<u8>>,
     pub created_at: Timestamp,
 });
 record!(questions as Question, "question", id: QuestionId = Id);
@@ -157,9 +187,33 @@ entity!(revisions = "revisions" {
     pub sealed_query: Vec<u8>,
     pub definition: Json<Definition>,
     pub author_id: String,
+    /// What the query was rendered from, for adjusting it without SQL.
+    pub sealed_plan: Option<Vec<u8>>,
     pub created_at: Timestamp,
 });
 record!(revisions as Revision, "revision", question_id: QuestionId = QuestionId);
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    EnumIter,
+    DeriveActiveEnum,
+    serde::Serialize,
+    serde::Deserialize,
+    utoipa::ToSchema,
+)]
+#[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
+pub enum ToolMode {
+    #[default]
+    PerQuestion,
+    /// Two tools, `find_question` and `ask_question`, for a catalogue too large to list.
+    FindAndAsk,
+}
 
 entity!(agents = "agents" {
     #[sea_orm(primary_key, auto_increment = false)]
@@ -171,6 +225,7 @@ entity!(agents = "agents" {
     pub question_ids: Option<Json<Vec<QuestionId>>>,
     pub databases_enabled: bool,
     pub budgets: Json<Budgets>,
+    pub tool_mode: ToolMode,
     pub created_at: Timestamp,
 });
 record!(agents as Agent, "agent", id: AgentId = Id);
@@ -262,6 +317,17 @@ entity!(masked_values = "masked_values" {
     pub digests: Json<Vec<KnownValue>>,
 });
 record!(masked_values as MaskedValues, "masked value", conversation_id: ConversationId = ConversationId);
+
+entity!(unmatched = "unmatched" {
+    /// A keyed digest of the wording.
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: String,
+    pub workspace_id: WorkspaceId,
+    pub sealed_text: Vec<u8>,
+    pub count: i64,
+    pub last_seen: Timestamp,
+});
+record!(unmatched as Unmatched, "wording", id: String = Id);
 
 // A row holds the calls of one commit that share an agent, a question and an outcome, which is what the trail is
 // filtered by. A conversation's calls are linked to each other, so that appending touches no index but the key.

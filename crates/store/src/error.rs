@@ -19,6 +19,10 @@ pub(crate) fn unavailable() -> Problem {
     Code::Unavailable.because("The service cannot reach its own records right now. Try again shortly.")
 }
 
+pub(crate) fn from_driver(error: sqlx::Error) -> DbErr {
+    DbErr::Exec(sea_orm::RuntimeErr::SqlxError(error.into()))
+}
+
 pub(crate) trait OrProblem<T> {
     fn or_problem(self) -> Result<T>;
 }

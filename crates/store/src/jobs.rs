@@ -1,9 +1,8 @@
-//! The durable queue of schema syncs, one job at most per connection, shared by all nodes.
+//! The durable queue of schema syncs, one job for each connection, shared by all nodes.
 
 use std::time::Duration;
 
 use askgate_domain::{ConnectionId, Result, Timestamp, new_id};
-use sea_orm::sea_query::OnConflict;
 use sea_orm::{
     ActiveModelTrait, ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
 };
@@ -14,17 +13,13 @@ use crate::error::OrProblem;
 use crate::{Change, Job, Store, Workspace};
 
 impl Workspace {
-    fn job(&self, connection: &ConnectionId) -> crate::entities::jobs::ActiveModel {
-        let (connection_id, workspace_id) = (connection.clone(), self.id.clone());
-        Job { connection_id, workspace_id, ticket: new_id("job"), run_at: Timestamp::now(), failures: 0 }
-            .into_active_model()
-    }
-
-    /// Asks for a sync unless one is already waiting or running.
+    /// Brings a scheduled sync forward. One that is running, or waiting to be retried, is left alone.
     pub async fn suggest_sync(&self, connection: &ConnectionId) -> Result<()> {
-        let insert = Entity::insert(self.job(connection)).on_conflict_do_nothing();
-        insert.exec_without_returning(&self.store.0.writer).await.or_problem()?;
-        self.store.wake_job_runner();
+        if let Some(job) = self.find::<Job>(connection).await?.filter(|job| job.resting) {
+            replace(&self.store.0.writer, &job, Job { run_at: Timestamp::now(), resting: false, ..job.clone() })
+                .await?;
+            self.store.wake_job_runner();
+        }
         Ok(())
     }
 }
@@ -32,23 +27,17 @@ impl Workspace {
 impl Change {
     /// Asks for a sync now. One already running may have read too early, so it is overtaken.
     pub async fn request_sync(&self, connection: &ConnectionId) -> Result<()> {
-        let overtake = OnConflict::column(Column::ConnectionId)
-            .update_columns([Column::Ticket, Column::RunAt, Column::Failures])
-            .to_owned();
-        let insert = Entity::insert(self.job(connection)).on_conflict(overtake);
-        insert.exec_without_returning(&self.db()).await.or_problem()?;
-        Ok(())
+        let (connection_id, workspace_id) = (connection.clone(), self.id.clone());
+        self.delete::<Job>(connection).await?;
+        let (ticket, run_at) = (new_id("job"), Timestamp::now());
+        self.insert(Job { connection_id, workspace_id, ticket, run_at, failures: 0, resting: false }).await
     }
 
-    /// Sets when the job next runs, or ends it. False if the job has been overtaken or its connection deleted.
-    pub async fn settle_job(&self, job: &Job, retry_at: Option<Timestamp>) -> Result<bool> {
-        let Some(run_at) = retry_at else {
-            let delete = Entity::delete_many()
-                .filter(Column::ConnectionId.eq(job.connection_id.clone()))
-                .filter(Column::Ticket.eq(&job.ticket));
-            return Ok(delete.exec(&self.db()).await.or_problem()?.rows_affected == 1);
-        };
-        replace(&self.db(), job, Job { run_at, failures: job.failures + 1, ticket: new_id("job"), ..job.clone() }).await
+    /// Sets when the job next runs. False if it has been overtaken, or its connection deleted.
+    pub async fn settle_job(&self, job: &Job, succeeded: bool, run_at: Timestamp) -> Result<bool> {
+        let failures = if succeeded { 0 } else { job.failures + 1 };
+        replace(&self.db(), job, Job { run_at, failures, resting: succeeded, ticket: new_id("job"), ..job.clone() })
+            .await
     }
 }
 
@@ -57,7 +46,8 @@ impl Store {
     pub async fn claim_job(&self, hold: Duration) -> Result<Option<Job>> {
         let due = Entity::find().filter(Column::RunAt.lte(Timestamp::now())).order_by_asc(Column::RunAt).limit(8);
         for job in due.all(&self.0.reader).await.or_problem()? {
-            let claimed = Job { ticket: new_id("job"), run_at: Timestamp::now().plus(hold), ..job.clone() };
+            let claimed =
+                Job { ticket: new_id("job"), run_at: Timestamp::now().plus(hold), resting: false, ..job.clone() };
             if replace(&self.0.writer, &job, claimed.clone()).await? {
                 return Ok(Some(claimed));
             }

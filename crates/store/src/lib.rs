@@ -17,14 +17,15 @@ mod json;
 mod open;
 mod page;
 mod questions;
+mod unmatched;
 mod workspace;
 
 pub use audit::{AuditFilter, AuditedCall, CallRecord, ChangeFilter};
 pub use change::{Change, Event};
 pub use conversations::{ConversationFilter, Standing};
 pub use entities::{
-    Agent, ChangeRecord, Connection, ConnectionStatus, Conversation, Job, Key, Question, Receipt, Record, Revision,
-    Snapshot, WorkspaceRecord,
+    Agent, ChangeRecord, Connection, ConnectionStatus, Conversation, DraftMark, Job, Key, Question, Receipt, Record,
+    Revision, Snapshot, ToolMode, Unmatched, WorkspaceRecord,
 };
 pub use error::OpenError;
 pub use group_commit::{CallSource, Entry, GroupCommit, Verdict};

@@ -34,6 +34,13 @@ pub struct Page<T> {
 }
 
 impl<T> Page<T> {
+    /// Pages a list that is worked out whole for each request.
+    pub fn from_all(items: Vec<T>, request: &PageRequest, cursor_of: impl Fn(&T) -> String) -> Result<Self> {
+        let seen =
+            request.after().map_or(0, |last| items.iter().take_while(|item| cursor_of(item) != last).count() + 1);
+        Ok(Self::cut(items.into_iter().skip(seen).collect(), request.size()?, cursor_of))
+    }
+
     /// `items` holds more than `size` when there is a further page.
     pub(crate) fn cut(mut items: Vec<T>, size: usize, cursor_of: impl Fn(&T) -> String) -> Self {
         let more = items.len() > size;

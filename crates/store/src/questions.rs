@@ -41,6 +41,17 @@ impl Workspace {
         self.with_revisions(select, questions::Column::ApprovedRevision).await
     }
 
+    /// Every question of a connection, each with its latest revision.
+    pub async fn all_questions_of(&self, connection: &ConnectionId) -> Result<Vec<(Question, Revision)>> {
+        let select = self.select::<Question>().filter(questions::Column::ConnectionId.eq(connection.clone()));
+        self.with_revisions(select, questions::Column::Revision).await
+    }
+
+    pub async fn question_names(&self) -> Result<HashMap<String, QuestionId>> {
+        let names = self.select::<Question>().select_only().columns([questions::Column::Name, questions::Column::Id]);
+        Ok(names.into_tuple::<(String, QuestionId)>().all(&self.db()).await.or_problem()?.into_iter().collect())
+    }
+
     pub async fn question_counts(&self) -> Result<HashMap<ConnectionId, i64>> {
         let counts = self
             .select::<Question>()
@@ -64,5 +75,16 @@ impl Workspace {
         let mut found: HashMap<_, _> = found.into_iter().map(|found| (found.question_id.clone(), found)).collect();
         let questions = select.order_by_asc(questions::Column::Id).all(&self.db()).await.or_problem()?;
         Ok(questions.into_iter().filter_map(|q| found.remove(&q.id).map(|revision| (q, revision))).collect())
+    }
+}
+
+impl Question {
+    /// A draft that a sync may rewrite or remove.
+    pub fn is_untouched(&self) -> bool {
+        self.draft.as_ref().is_some_and(|mark| mark.untouched)
+    }
+
+    pub fn touch(&mut self) {
+        self.draft.iter_mut().for_each(|mark| mark.0.untouched = false);
     }
 }

@@ -10,8 +10,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use self::protocol::{Family, Fault, HANDSHAKE_VERSIONS, Message, STATELESS_VERSION, server_info};
-use crate::ApiSettings;
-use crate::auth::{Auth, Conversation};
+use crate::auth::{Auth, Conversation, settings};
 use crate::body::Input;
 use crate::error::Reply;
 use crate::request_id::request_id;
@@ -121,8 +120,7 @@ fn members(object: Value) -> Outcome {
 fn check_origin(request: &HttpRequest) -> Result<()> {
     let Some(origin) = request.headers().get(header::ORIGIN) else { return Ok(()) };
     let origin = Uri::try_from(origin.as_bytes()).unwrap_or_default();
-    let public =
-        request.app_data::<ApiSettings>().and_then(|settings| settings.public_url.as_ref()?.parse::<Uri>().ok());
+    let public = settings(request).public_url.as_ref().and_then(|url| url.parse::<Uri>().ok());
     let is_ours =
         public.is_some_and(|public| (public.scheme(), public.authority()) == (origin.scheme(), origin.authority()));
     if is_ours || matches!(origin.host(), Some("localhost" | "127.0.0.1" | "[::1]")) {

@@ -1,7 +1,7 @@
 use actix_web::web::Path;
 use actix_web::{get, post};
-use askgate_calls::{Answer, Asked, Catalogue};
-use askgate_domain::{Arguments, Code, Problem, Result};
+use askgate_calls::{Answer, Asked, Catalogue, MatchRequest, Matches};
+use askgate_domain::{Code, Problem, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
@@ -9,14 +9,14 @@ use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::{json_bytes, ok};
 use crate::auth::{Auth, Conversation};
-use crate::body::Input;
+use crate::body::{Input, unwrapped_arguments};
 use crate::error::Reply;
 use crate::request_id::request_id;
 
 const MAX_BATCH: usize = 20;
 
 pub fn register(config: &mut ServiceConfig) {
-    config.service(ask_question).service(ask_batch).service(read_catalogue);
+    config.service(ask_question).service(ask_batch).service(match_words).service(read_catalogue);
 }
 
 /// The shape of a call's body, for the API description.
@@ -76,9 +76,7 @@ struct RefusalCause {
 )]
 #[post("/v1/ask/{name}")]
 async fn ask_question(conversation: Auth<Conversation>, name: Path<String>, mut input: Input) -> Reply {
-    // Arguments sent without their wrapper are taken as meant, rather than dropped to leave the query unfiltered.
-    let arguments =
-        input.json::<Arguments>().await.map(|mut body| body.remove("arguments").unwrap_or(Value::Object(body)));
+    let arguments = input.json().await.map(unwrapped_arguments);
     let asked = Asked { name: &name, arguments, request_id: &request_id(&input.request) };
     json_bytes(conversation.gateway.ask(&conversation.session, asked).await?.into_json())
 }
@@ -119,6 +117,20 @@ async fn ask_batch(conversation: Auth<Conversation>, name: Path<String>, mut inp
         });
     }
     json_bytes([br#"{"results":["#, &results.join(&b',')[..], b"]}"].concat())
+}
+
+/// Find the questions that fit a caller's words
+///
+/// Words that nothing fits are kept, scrubbed, for an admin to see.
+#[utoipa::path(
+    tag = "Calls",
+    security(("conversation_token" = [])),
+    request_body = MatchRequest,
+    responses((status = 200, description = "Best first", body = Matches))
+)]
+#[post("/v1/match")]
+async fn match_words(conversation: Auth<Conversation>, mut input: Input) -> Reply {
+    ok(conversation.gateway.find_matches(&conversation.session, input.json().await).await?)
 }
 
 /// Read the conversation's catalogue as it is now

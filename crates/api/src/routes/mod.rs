@@ -5,7 +5,9 @@ mod ask;
 mod audit;
 mod connections;
 mod conversations;
+mod drafts;
 mod health;
+mod inbox;
 mod questions;
 
 use actix_web::HttpResponse;
@@ -21,6 +23,8 @@ pub fn register(config: &mut ServiceConfig) {
     conversations::register(config);
     connections::register(config);
     questions::register(config);
+    drafts::register(config);
+    inbox::register(config);
     agents::register(config);
     audit::register(config);
     health::register(config);

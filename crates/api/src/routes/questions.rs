@@ -1,6 +1,6 @@
 use actix_web::web::Path;
 use actix_web::{delete, get, patch, post};
-use askgate_admin::{Admin, Approval, NewQuestion, Preview, QuestionChanges, QuestionView};
+use askgate_admin::{Admin, Approval, NewQuestion, Preview, QuestionChanges, QuestionView, Removal};
 use askgate_calls::Answer;
 use askgate_store::{Page, PageRequest};
 use utoipa_actix_web::service_config::ServiceConfig;
@@ -80,7 +80,7 @@ async fn edit_question(admin: Auth<Admin>, id: Path<String>, mut input: Input) -
 #[utoipa::path(tag = "Questions", security(("admin_key" = [])), responses((status = 204, description = "Deleted")))]
 #[delete("/v1/questions/{id}")]
 async fn delete_question(admin: Auth<Admin>, id: Path<String>) -> Reply {
-    admin.delete_question(&id.into_inner().into()).await?;
+    admin.delete_question(&id.into_inner().into(), Removal::Delete).await?;
     no_content()
 }
 

@@ -54,7 +54,7 @@ pub(super) struct Batch<'a> {
     pub first: &'a Entry,
     pub outcome: &'static str,
     pub call_count: usize,
-    pub records: String,
+    pub records: Vec<u8>,
 }
 
 pub(super) struct Ledger<'a> {
@@ -91,8 +91,8 @@ impl<'a> Ledger<'a> {
             account.and_then(|account| account.tally.last_call_id.replace(call_id(&batch.id, batch.call_count)));
         let (conversation, key) = (source.conversation_id.as_str(), source.key_id.as_str());
         let line = Line { conversation, key, previous: previous.as_deref(), rows, call: &entry.record };
-        batch.records += &serde_json::to_string(&line).expect("a call record has only text keys");
-        batch.records.push('\n');
+        serde_json::to_writer(&mut batch.records, &line).expect("a call record has only text keys");
+        batch.records.push(b'\n');
         batch.call_count += 1;
         verdict
     }
@@ -104,7 +104,7 @@ fn batch_for<'a, 'b>(batches: &'b mut Vec<Batch<'a>>, entry: &'a Entry, outcome:
             == (&entry.question_id, &entry.source.agent_id, outcome)
     });
     let index = shared.unwrap_or_else(|| {
-        batches.push(Batch { id: new_id("call"), first: entry, outcome, call_count: 0, records: String::new() });
+        batches.push(Batch { id: new_id("call"), first: entry, outcome, call_count: 0, records: Vec::new() });
         batches.len() - 1
     });
     &mut batches[index]

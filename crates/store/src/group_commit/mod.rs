@@ -12,20 +12,26 @@ mod statement;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use askgate_domain::scrub::KnownValue;
 use askgate_domain::{AgentId, Budgets, Code, ConversationId, KeyId, QuestionId, Result, WorkspaceId};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{ColumnTrait, DbBackend, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use sqlx::Sqlite;
+use sqlx::pool::PoolConnection;
 use tokio::sync::mpsc;
 
 use self::delivery::{Waiter, deliver};
 use self::ledger::{Account, Ledger, Tally};
 pub(crate) use self::statement::SQLITE_SET_UP;
+use self::statement::Writing;
 use crate::entities::conversations;
-use crate::error::{OrProblem, unavailable};
+use crate::error::{OrProblem, from_driver, unavailable};
 use crate::open::PATIENCE;
 use crate::{CallRecord, Standing, Store};
 
+/// Other writers wait for the connection meanwhile.
+const LONGEST_HOLD: Duration = Duration::from_millis(3);
 const MAX_BATCH: usize = 512;
 const MAX_WAITING: usize = 16_384;
 /// Past this the tallies are forgotten, which costs each live conversation one slower commit.
@@ -76,7 +82,7 @@ impl GroupCommit {
     pub fn start(store: Store) -> Self {
         let (sender, mut receiver) = mpsc::channel::<Waiting>(MAX_WAITING);
         tokio::spawn(async move {
-            let mut committer = Committer { store, remembered: HashMap::new() };
+            let mut committer = Committer { store, remembered: HashMap::new(), held: None };
             let mut waiting = Vec::new();
             while receiver.recv_many(&mut waiting, MAX_BATCH).await > 0 {
                 let (entries, replies): (Vec<_>, Vec<_>) = waiting.drain(..).unzip();
@@ -84,6 +90,7 @@ impl GroupCommit {
                 if let Ok(Ok(verdicts)) = tokio::time::timeout(PATIENCE * 2, committer.commit(&entries)).await {
                     deliver(replies, verdicts);
                 }
+                committer.held.take_if(|(_, since)| receiver.is_empty() || since.elapsed() > LONGEST_HOLD);
             }
         });
         Self(sender)
@@ -102,15 +109,18 @@ struct Committer {
     store: Store,
     /// Each conversation as this node left it. One that is missing is taken to have made no call.
     remembered: HashMap<ConversationId, Tally>,
+    /// SQLite's one writer, kept while calls keep coming, since the pool pings it each time that it comes back.
+    held: Option<(PoolConnection<Sqlite>, Instant)>,
 }
 
 impl Committer {
     async fn commit(&mut self, entries: &[Entry]) -> Result<Vec<Verdict>> {
         let mut ledger = Ledger::settle(entries, self.assumed_accounts(entries));
-        if !statement::write(&self.store.0.writer, &ledger, false).await? {
+        if !self.write_unlocked(Writing::of(&ledger)).await? {
+            self.held = None;
             let transaction = self.store.begin_writing().await?;
             ledger = Ledger::settle(entries, locked_accounts(&transaction, entries).await?);
-            if !statement::write(&transaction, &ledger, true).await? {
+            if !Writing::of(&ledger).write(&transaction, true).await? {
                 return Err(unavailable());
             }
             transaction.commit().await.or_problem()?;
@@ -120,6 +130,20 @@ impl Committer {
         }
         self.remembered.extend(ledger.accounts.into_iter().map(|(id, account)| (id.clone(), account.tally)));
         Ok(ledger.verdicts)
+    }
+
+    async fn write_unlocked(&mut self, writing: Writing) -> Result<bool> {
+        let writer = &self.store.0.writer;
+        if writer.get_database_backend() != DbBackend::Sqlite {
+            return writing.write(writer, false).await;
+        }
+        let held = match self.held.take() {
+            Some(held) => held,
+            None => {
+                (writer.get_sqlite_connection_pool().acquire().await.map_err(from_driver).or_problem()?, Instant::now())
+            }
+        };
+        writing.write_on(&mut self.held.insert(held).0).await
     }
 
     /// Open, and at the oldest version that any of its calls was authorised from.

@@ -1,15 +1,16 @@
 //! Writes a ledger in one statement, and so in one round trip. Each list travels as a JSON array of arrays.
 
 use askgate_domain::{Result, Timestamp, new_id};
-use sea_orm::{ConnectionTrait, DbBackend, Statement};
+use sea_orm::{ConnectionTrait, DbBackend, DbErr, Statement};
 use serde::Serialize;
+use sqlx::SqliteConnection;
 
 use super::ledger::Ledger;
-use crate::error::OrProblem;
+use crate::error::{OrProblem, from_driver};
 
 /// SQLite changes several tables in one statement only through a trigger. This one lives with the connection.
 pub(crate) const SQLITE_SET_UP: &str = "
-    CREATE TEMP VIEW group_commit (accounts, batches, masked, now, locked) AS SELECT 0, 0, 0, 0, 0;
+    CREATE TEMP VIEW group_commit (accounts, batches, masked, now, locked, records) AS SELECT 0, 0, 0, 0, 0, 0;
     CREATE TEMP TRIGGER write_group_commit INSTEAD OF INSERT ON group_commit BEGIN
         UPDATE conversations SET call_count = a.value ->> 3, row_count = a.value ->> 4, last_call_id = a.value ->> 5
         FROM jsonb_each(NEW.accounts) a
@@ -18,13 +19,14 @@ pub(crate) const SQLITE_SET_UP: &str = "
             AND (SELECT access_version FROM workspaces WHERE workspaces.id = workspace_id) <= a.value ->> 2));
         SELECT RAISE(ABORT, 'assumptions failed') WHERE changes() <> json_array_length(NEW.accounts);
         INSERT INTO audit_batches (workspace_id, id, at, agent_id, question_id, outcome, call_count, records)
-        SELECT value ->> 0, value ->> 1, NEW.now, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6
+        SELECT value ->> 0, value ->> 1, NEW.now, value ->> 2, value ->> 3, value ->> 4, value ->> 5,
+               CAST(substr(NEW.records, value ->> 6, value ->> 7) AS TEXT)
         FROM jsonb_each(NEW.batches);
         INSERT INTO masked_values (workspace_id, conversation_id, id, digests)
         SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM jsonb_each(NEW.masked);
     END";
 
-const SQLITE: &str = "INSERT INTO group_commit VALUES (jsonb(?), ?, ?, ?, ?)";
+const SQLITE: &str = "INSERT INTO group_commit VALUES (jsonb(?), ?, ?, ?, ?, ?)";
 const SQLITE_REFUSAL: &str = "assumptions failed";
 
 /// Locks in the order of the ids, as the locked read does.
@@ -42,7 +44,8 @@ const POSTGRES: &str = "
         FROM matched, held WHERE c.id = matched.id
     ), audited AS (
         INSERT INTO audit_batches (workspace_id, id, at, agent_id, question_id, outcome, call_count, records)
-        SELECT b ->> 0, b ->> 1, $4, b ->> 2, b ->> 3, b ->> 4, (b -> 5)::int, b ->> 6
+        SELECT b ->> 0, b ->> 1, $4, b ->> 2, b ->> 3, b ->> 4, (b -> 5)::int,
+               convert_from(substr($6::bytea, (b -> 6)::int, (b -> 7)::int), 'UTF8')
         FROM jsonb_array_elements($2::jsonb) b, held
     ), remembered AS (
         INSERT INTO masked_values (workspace_id, conversation_id, id, digests)
@@ -50,31 +53,70 @@ const POSTGRES: &str = "
     )
     SELECT true FROM held";
 
-/// Unless the accounts were read under a lock, writes only if they were as assumed, and says whether they were.
-pub(super) async fn write(db: &impl ConnectionTrait, ledger: &Ledger<'_>, locked: bool) -> Result<bool> {
-    let accounts = list(ledger.accounts.iter().map(|(id, account)| {
-        let tally = &account.tally;
-        (id, &account.started_from, account.access_version, tally.call_count, tally.row_count, &tally.last_call_id)
-    }));
-    let batches = list(ledger.batches.iter().map(|batch| {
-        let (source, question) = (&batch.first.source, &batch.first.question_id);
-        (&source.workspace_id, &batch.id, &source.agent_id, question, batch.outcome, batch.call_count, &batch.records)
-    }));
-    let masked =
-        list((ledger.masked.iter()).map(|entry| {
+/// A ledger as the statement's values.
+pub(super) struct Writing {
+    accounts: String,
+    batches: String,
+    masked: String,
+    /// Every batch's records, end to end. They are most of the bytes, and are spared a second round of escaping.
+    records: Vec<u8>,
+}
+
+impl Writing {
+    pub fn of(ledger: &Ledger<'_>) -> Self {
+        let accounts = list(ledger.accounts.iter().map(|(id, account)| {
+            let tally = &account.tally;
+            (id, &account.started_from, account.access_version, tally.call_count, tally.row_count, &tally.last_call_id)
+        }));
+        let mut records = Vec::new();
+        let batches = list(ledger.batches.iter().map(|batch| {
+            let (source, start) = (&batch.first.source, records.len() + 1);
+            records.extend_from_slice(&batch.records);
+            let (question, length) = (&batch.first.question_id, batch.records.len());
+            (
+                &source.workspace_id,
+                &batch.id,
+                &source.agent_id,
+                question,
+                batch.outcome,
+                batch.call_count,
+                start,
+                length,
+            )
+        }));
+        let masked = list(ledger.masked.iter().map(|entry| {
             (&entry.source.workspace_id, &entry.source.conversation_id, new_id("msk"), list(&entry.masked))
         }));
-    let values = [accounts.into(), batches.into(), masked.into(), Timestamp::now().into(), locked.into()];
-    match db.get_database_backend() {
-        DbBackend::Postgres => {
-            let statement = Statement::from_sql_and_values(DbBackend::Postgres, POSTGRES, values);
-            // Reading to the end waits for the commit, which follows the row.
-            Ok(!db.query_all_raw(statement).await.or_problem()?.is_empty())
+        Self { accounts, batches, masked, records }
+    }
+
+    /// Unless the accounts were read under a lock, writes only if they were as assumed, and says whether they were.
+    pub async fn write(self, db: &impl ConnectionTrait, locked: bool) -> Result<bool> {
+        let Self { accounts, batches, masked, records } = self;
+        let values =
+            [accounts.into(), batches.into(), masked.into(), Timestamp::now().into(), locked.into(), records.into()];
+        match db.get_database_backend() {
+            DbBackend::Postgres => {
+                let statement = Statement::from_sql_and_values(DbBackend::Postgres, POSTGRES, values);
+                // Reading to the end waits for the commit, which follows the row.
+                Ok(!db.query_all_raw(statement).await.or_problem()?.is_empty())
+            }
+            sqlite => was_written(db.execute_raw(Statement::from_sql_and_values(sqlite, SQLITE, values)).await),
         }
-        sqlite => match db.execute_raw(Statement::from_sql_and_values(sqlite, SQLITE, values)).await {
-            Err(error) if error.to_string().contains(SQLITE_REFUSAL) => Ok(false),
-            outcome => outcome.or_problem().map(|_| true),
-        },
+    }
+
+    /// As [`Self::write`] without a lock, on a connection that is not the pool's to lend.
+    pub async fn write_on(self, connection: &mut SqliteConnection) -> Result<bool> {
+        let lists = sqlx::query(SQLITE).bind(self.accounts).bind(self.batches).bind(self.masked);
+        let outcome = lists.bind(Timestamp::now().as_millis()).bind(false).bind(self.records).execute(connection).await;
+        was_written(outcome.map_err(from_driver))
+    }
+}
+
+fn was_written<T>(outcome: Result<T, DbErr>) -> Result<bool> {
+    match outcome {
+        Err(error) if error.to_string().contains(SQLITE_REFUSAL) => Ok(false),
+        outcome => outcome.or_problem().map(|_| true),
     }
 }
 

@@ -1,0 +1,78 @@
+//! What every query goes through, whoever wrote it: the guard, then the real database, then the review.
+
+use std::sync::Arc;
+
+use askgate_domain::survey::Survey;
+use askgate_domain::{Code, Definition, Engine, Result, Review, Secret, Signature};
+use askgate_runner::Database;
+use askgate_store::Connection;
+
+use crate::Admin;
+
+/// A database, and what its schema means at this moment.
+pub(crate) struct Assessor {
+    pub engine: Engine,
+    pub database: Arc<Database>,
+    pub survey: Arc<Survey>,
+}
+
+/// Whether a definition takes the columns that its query returns now, or must still find the ones it has.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Columns {
+    Pin,
+    Keep,
+}
+
+impl Admin {
+    /// Reads the schema afresh, since a review of a stale one could miss a risk.
+    pub(crate) async fn assessor(&self, connection: &Connection) -> Result<Assessor> {
+        Assessor::new(connection.location.engine, self.tenant.database(connection).await?, connection).await
+    }
+}
+
+impl Assessor {
+    pub async fn new(engine: Engine, database: Arc<Database>, connection: &Connection) -> Result<Self> {
+        let schema = database.introspect().await?;
+        let (description, hints) = (connection.description.clone(), connection.hints.clone());
+        let survey = off_thread(move || Survey::new(schema, description.as_deref(), &hints)).await?;
+        Ok(Self { engine, database, survey: Arc::new(survey) })
+    }
+
+    /// `query_refused` or `invalid_arguments` is the question's fault; any other error is the database's.
+    pub async fn assess(&self, query: &Secret, definition: &mut Definition, columns: Columns) -> Result<Review> {
+        let (engine, query, parameters) = (self.engine, query.clone(), definition.parameters.clone());
+        let checked =
+            off_thread(move || askgate_guard::check(engine, &query, Signature::new(parameters)?.parameters()))
+                .await??;
+        let returned = self.database.describe(&checked, &definition.parameters).await?;
+        let gone = definition.columns.iter().find(|pinned| returned.iter().all(|column| column.name != pinned.name));
+        match (columns, gone) {
+            (Columns::Pin, _) => definition.columns = returned,
+            (Columns::Keep, Some(gone)) => {
+                return Err(
+                    Code::QueryRefused.because(format!("The query no longer returns the column `{}`.", gone.name))
+                );
+            }
+            (Columns::Keep, None) => {}
+        }
+        definition.validate()?;
+        let scans = self.database.scans(&checked, &definition.parameters).await?;
+        let (definition, survey) = (definition.clone(), self.survey.clone());
+        off_thread(move || checked.review(&definition, &survey, &scans)).await
+    }
+}
+
+/// Separates a question's own fault (the inner error) from a database that could not be asked.
+pub(crate) fn own_fault<T>(outcome: Result<T>) -> Result<Result<T>> {
+    match outcome {
+        Err(problem) if !matches!(problem.code, Code::QueryRefused | Code::InvalidArguments) => Err(problem),
+        outcome => Ok(outcome),
+    }
+}
+
+/// For work that would hold up the live calls on this thread.
+pub(crate) async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|_| Code::QueryRefused.because("Askgate could not work through this."))
+}
