@@ -82,7 +82,10 @@ pub(super) fn candidate<'a>(reading: &Reading<'a>, table: &'a Table) -> Option<C
         let wanted = Parameter { name: "city".to_owned(), description, required: Some(false), ..Parameter::default() };
         plan.keep(city, Test::Contains(wanted.into()));
     }
-    let mut found = LOCATIONS.about(&noun, plan);
+    // Reading a table that also holds customers' addresses takes an approver's judgement, so it is not among the first.
+    let shares_table =
+        reading.parents(table).any(|(it, _)| reading.noun(it).is("address") && reading.survey.is_personal(it));
+    let mut found = LOCATIONS.about(&noun, plan).plus(if shares_table { -30 } else { 0 });
     if noun.is("location") {
         (found.name, found.title) = ("our_locations".to_owned(), "Where are you?".to_owned());
     }
