@@ -5,6 +5,7 @@
 mod database;
 mod http;
 mod listener;
+mod model;
 mod node;
 mod roles;
 pub mod servers;
@@ -19,6 +20,7 @@ use std::time::{Duration, Instant};
 pub use database::*;
 pub use http::*;
 pub use listener::*;
+pub use model::*;
 pub use node::*;
 pub use roles::*;
 pub use serde_json::{Value, json};
