@@ -3,13 +3,16 @@
 //! The guard accepts one read statement built from known constructs, and what runs is the text rendered from the
 //! tree that it checked. The runner's read-only transaction is the second line of defence.
 
+mod facts;
 mod fault;
+mod review;
 mod sql;
 mod statement;
 
 use std::fmt;
 
-use askgate_domain::{Engine, Parameter, Result, Secret};
+use askgate_domain::survey::Survey;
+use askgate_domain::{Definition, Engine, Parameter, Result, Review, Scan, Secret};
 
 pub use statement::{Name, Piece, Slot, Usage};
 
@@ -46,6 +49,13 @@ impl CheckedQuery {
     /// The statement to run, which returns at most `row_limit + 1` rows so that a cut result can be told.
     pub fn render(&self, row_limit: u32) -> Vec<Piece> {
         self.sql.template.fill(row_limit)
+    }
+
+    /// The query in plain words, its risks, and all that it lets out. `definition` must have the parameters that the
+    /// query was checked with, and its pinned columns.
+    pub fn review(&self, definition: &Definition, survey: &Survey, scans: &[Scan]) -> Review {
+        let review = |facts: &facts::Facts| review::review(facts, definition, survey, scans);
+        self.sql.with_facts(rules_of(self.engine), survey.schema(), review)
     }
 
     /// The tables and views that are read.

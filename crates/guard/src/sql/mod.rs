@@ -2,6 +2,7 @@
 
 mod comparisons;
 mod dialect;
+mod facts;
 mod holes;
 mod inspect;
 mod limits;
@@ -19,9 +20,10 @@ mod tree;
 
 use std::sync::OnceLock;
 
-use askgate_domain::Parameter;
+use askgate_domain::{Parameter, Schema};
 use sqlparser::ast::Query;
 
+use crate::facts::Facts;
 use crate::fault::Checked;
 use comparisons::Comparisons;
 use holes::Holes;
@@ -53,7 +55,22 @@ pub(crate) fn check(rules: &'static Rules, text: &str, declared: &[Parameter]) -
     })
 }
 
+/// A view's query, if the guard would accept it from an author.
+fn parse_view(rules: &Rules, text: &str) -> Checked<Box<Query>> {
+    limits::check_length(text)?;
+    let tokens = tokens::read(rules, text, &[], &mut Holes::default())?;
+    limits::check_chains(&tokens)?;
+    let tree = parse::query(rules, tokens)?;
+    inspect::inspect(rules, &tree)?;
+    Ok(tree)
+}
+
 impl CheckedSql {
+    /// The facts are as deep as the tree, so they are made, read and dropped on a deep stack.
+    pub fn with_facts<T>(&self, rules: &'static Rules, schema: &Schema, read: impl FnOnce(&Facts) -> T) -> T {
+        limits::with_deep_stack(|| read(&facts::of(rules, &self.tree, &self.holes, schema)))
+    }
+
     pub fn comparisons(&self) -> &Comparisons {
         self.comparisons.get_or_init(|| limits::with_deep_stack(|| Comparisons::of(&self.tree, &self.holes)))
     }

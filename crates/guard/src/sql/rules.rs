@@ -45,8 +45,26 @@ pub(crate) struct Rules {
     pub lower_limit: &'static str,
     /// Whether an unaliased expression is named after its text, and not after its column or function.
     pub names_columns_by_text: bool,
+    pub like_ignores_case: bool,
+    pub naming: Naming,
     /// Rewrites standard forms that the engine lacks.
     pub adapt: fn(&mut Query),
+}
+
+/// How an engine works out what a name means.
+pub(crate) struct Naming {
+    /// Whether a folded name matches a stored one in any letter case.
+    pub ignores_case: bool,
+    /// Whether WHERE, HAVING and the inside of a sort key may name an output.
+    pub conditions_see_outputs: bool,
+    /// Whether `a, b JOIN c` joins `c` to both `a` and `b`.
+    pub comma_binds_as_join: bool,
+    /// Whether `*` lists the columns of USING before the others.
+    pub merged_columns_come_first: bool,
+    /// The names of a row's own number, which no table lists among its columns.
+    pub row_ids: &'static [&'static str],
+    /// The columns that `json_each` and its kin give.
+    pub json_entry_columns: &'static [&'static str],
 }
 
 pub(crate) enum Callee {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use sqlparser::ast::{BinaryOperator, CastKind, Expr, Query, SetExpr, Values, VisitMut, VisitorMut};
 use sqlparser::dialect::SQLiteDialect;
 
-use super::rules::{Callee, Rules, Words, words};
+use super::rules::{Callee, Naming, Rules, Words, words};
 use super::tree::{ONWARD, Onward, arms, wrap_in_select};
 use crate::Name;
 use crate::fault::Reason;
@@ -31,6 +31,15 @@ pub(crate) static RULES: Rules = Rules {
     // A negative limit means none.
     lower_limit: "coalesce(nullif(max(min(CAST(_0 AS INTEGER), _1), -1), -1), _1)",
     names_columns_by_text: true,
+    like_ignores_case: true,
+    naming: Naming {
+        ignores_case: true,
+        conditions_see_outputs: true,
+        comma_binds_as_join: true,
+        merged_columns_come_first: false,
+        row_ids: &["rowid", "oid", "_rowid_"],
+        json_entry_columns: &["key", "value", "type", "atom", "id", "parent", "fullkey", "path"],
+    },
     adapt,
 };
 

@@ -4,8 +4,8 @@ use std::convert::Infallible;
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    Expr, FunctionArg, FunctionArgExpr, FunctionArguments, Query, SetExpr, Spanned, TableFactor, Value, ValueWithSpan,
-    visit_expressions_mut,
+    Expr, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, ObjectName, Query, SetExpr, Spanned, TableFactor,
+    Value, ValueWithSpan, visit_expressions_mut,
 };
 use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::Parser;
@@ -79,6 +79,10 @@ pub(super) fn arms(body: &SetExpr) -> Vec<&SetExpr> {
         }
     }
     found
+}
+
+pub(super) fn idents(name: &ObjectName) -> Vec<&Ident> {
+    name.0.iter().filter_map(|part| part.as_ident()).collect()
 }
 
 pub(super) fn without_parentheses(mut expr: &Expr) -> &Expr {

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use sqlparser::ast::{ArrayElemTypeDef, BinaryOperator, CastKind, DataType, Expr, ExtractSyntax, Ident, UnaryOperator};
 use sqlparser::dialect::PostgreSqlDialect;
 
-use super::rules::{Rules, Words, words};
+use super::rules::{Naming, Rules, Words, words};
 use super::tree::string_of;
 use crate::Name;
 
@@ -30,6 +30,15 @@ pub(crate) static RULES: Rules = Rules {
     // LEAST ignores NULL, which means no limit.
     lower_limit: "LEAST(_0, _1)",
     names_columns_by_text: false,
+    like_ignores_case: false,
+    naming: Naming {
+        ignores_case: false,
+        conditions_see_outputs: false,
+        comma_binds_as_join: false,
+        merged_columns_come_first: true,
+        row_ids: &["ctid"],
+        json_entry_columns: &["key", "value"],
+    },
     adapt: |_| {},
 };
 
