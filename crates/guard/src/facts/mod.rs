@@ -8,7 +8,7 @@ mod term;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use askgate_domain::Table;
+use askgate_domain::{Table, TableKind};
 
 use crate::Name;
 pub(crate) use term::{Aggregate, Comparison, Literal, Op, Term, Type};
@@ -154,7 +154,15 @@ impl<'s> Source<'s> {
         if let Self::Table(table) | Self::View(table, _) = self { Some(table) } else { None }
     }
 
+    pub fn is_unseen_view(&self) -> bool {
+        matches!(self, Self::Table(table) if is_view(table))
+    }
+
     pub fn block(&self) -> Option<BlockId> {
         if let Self::View(_, block) | Self::Block(block) | Self::Earlier(block) = self { Some(*block) } else { None }
     }
+}
+
+pub(crate) fn is_view(table: &Table) -> bool {
+    matches!(table.kind, TableKind::View | TableKind::MaterializedView)
 }

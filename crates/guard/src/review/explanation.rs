@@ -7,7 +7,7 @@ use askgate_domain::{Definition, Mask, Parameter};
 use super::AnswerColumn;
 use super::words::{Wording, listed, plain, quoted};
 use crate::facts::{
-    Block, BlockId, CombinationKind, Distinct, Facts, Grouping, Join, Literal, ROOT, Source, SourceId, Term,
+    Block, BlockId, CombinationKind, Distinct, Facts, Grouping, Join, Literal, ROOT, Source, SourceId, Term, is_view,
 };
 
 pub(super) fn explain(facts: &Facts, answer: &[AnswerColumn], definition: &Definition) -> String {
@@ -96,7 +96,7 @@ impl Writer<'_> {
     fn source(&mut self, source: SourceId) {
         let label = self.words.source(source);
         let what = match &self.facts.sources[source] {
-            Source::Table(table) if table.definition.is_some() => {
+            unseen if unseen.is_unseen_view() => {
                 format!("the view {label}, whose workings cannot be seen")
             }
             Source::Table(_) | Source::Unknown(_) => format!("the table {label}"),
@@ -147,7 +147,7 @@ impl Writer<'_> {
         let mut value =
             column.term.as_ref().map_or("a value that cannot be traced".to_owned(), |term| self.words.value(term));
         let origins = column.term.iter().flat_map(|term| self.facts.origins(term));
-        let (viewed, stored): (Vec<_>, Vec<_>) = origins.partition(|origin| origin.table.definition.is_some());
+        let (viewed, stored): (Vec<_>, Vec<_>) = origins.partition(|origin| is_view(origin.table));
         if !viewed.is_empty() && !stored.is_empty() {
             let stored = stored
                 .iter()

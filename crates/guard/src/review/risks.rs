@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use askgate_domain::survey::Survey;
-use askgate_domain::{Exposure, Mask, Parameter, Risk, RiskCode, Scan, Schema, Table, TableKind, TableName};
+use askgate_domain::{Exposure, Mask, Parameter, Risk, RiskCode, Scan, Schema, Table, TableName};
 
 use super::words::{plain, quoted};
 use super::{AnswerColumn, indexes, scope};
 use crate::Name;
-use crate::facts::{Facts, Opaque, Source};
+use crate::facts::{Facts, Opaque};
 
 pub(super) fn assess(
     facts: &Facts,
@@ -47,8 +47,7 @@ impl Findings<'_> {
                 let digest = blake3::hash(definition.as_bytes()).to_hex()[..16].to_owned();
                 self.exposure.insert(Exposure::Definition { name: table.into(), digest });
             }
-            if matches!(source, Source::Table(_)) && matches!(table.kind, TableKind::View | TableKind::MaterializedView)
-            {
+            if source.is_unseen_view() {
                 let message = format!(
                     "It reads the view {}, and Askgate cannot see what that draws on. Ask whoever looks after the \
                      database what it shows.",

@@ -6,6 +6,7 @@ mod properties;
 mod reads;
 mod refused;
 mod rendering;
+mod review;
 
 use askgate_domain::{Code, Engine, Parameter, ParameterType, Result, Secret};
 use askgate_guard::{CheckedQuery, Piece, Usage, check};

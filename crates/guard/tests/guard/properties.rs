@@ -1,9 +1,13 @@
-use askgate_domain::Engine;
-use askgate_guard::{CheckedQuery, Piece};
+use std::sync::LazyLock;
+
+use askgate_domain::survey::Survey;
+use askgate_domain::{Engine, Exposure, Secret};
+use askgate_guard::{CheckedQuery, Piece, check};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
+use crate::review::{SHOP, definition, schema, survey};
 use crate::{ENGINES, checked, corpus, rendered, try_check};
 
 const MARKER: &str = "zqmarker";
@@ -44,6 +48,21 @@ fn mutated_query() -> impl Strategy<Value = (Engine, String)> {
     })
 }
 
+/// A query from the corpus or from the cases of scope, in which a few words are replaced by others of its own.
+fn shuffled_query() -> impl Strategy<Value = (Engine, String)> {
+    let scoped: Vec<_> =
+        include_str!("review/scope_shop.txt").lines().filter_map(|line| line.split_once("| ")).collect();
+    let scoped = (select(&ENGINES[..]), select(scoped).prop_map(|(_, query)| query));
+    let swaps = prop::collection::vec(any::<(Index, Index)>(), 0..3);
+    (prop_oneof![known_query(), scoped], swaps).prop_map(|((engine, query), swaps)| {
+        let mut words: Vec<&str> = query.split(' ').collect();
+        for (to, from) in swaps {
+            *to.get_mut(&mut words) = *from.get(&words);
+        }
+        (engine, words.join(" "))
+    })
+}
+
 fn assert_stable(engine: Engine, query: &CheckedQuery) {
     let once = rendered(query);
     let twice = rendered(&checked(engine, &once, ""));
@@ -73,6 +92,23 @@ proptest! {
         match try_check(engine, &text, "") {
             Ok(query) => assert_stable(engine, &query),
             Err(problem) => prop_assert!(!problem.detail.to_lowercase().contains(MARKER), "{problem}"),
+        }
+    }
+
+    #[test]
+    fn whatever_is_accepted_is_reviewed((engine, text) in prop_oneof![mutated_query(), shuffled_query()]) {
+        static SURVEY: LazyLock<Survey> = LazyLock::new(|| survey(schema(SHOP)));
+        let mut definition = definition(&text, "id #code column_1 column_2 column_3");
+        let Ok(query) = check(engine, &Secret::new(&text), &definition.parameters) else { return Ok(()) };
+        let review = query.review(&definition, &SURVEY, &[]);
+        prop_assert!(review.explanation.lines().all(|line| line.ends_with('.')), "{}", review.explanation);
+
+        // With nothing bound, every personal table that is read is flagged, but for the addresses of stores.
+        definition.parameters.iter_mut().for_each(|parameter| parameter.bound_to = None);
+        let unbound = query.review(&definition, &SURVEY, &[]).exposure;
+        for table in SURVEY.schema().tables.iter().filter(|table| table.definition.is_none() && table.name != "addresses" && SURVEY.is_personal(table)) {
+            let [read, flagged] = [Exposure::Source, Exposure::Unscoped].map(|kind| unbound.contains(&kind(table.into())));
+            prop_assert_eq!(read, flagged);
         }
     }
 

@@ -172,6 +172,7 @@ impl<'a> Prover<'a> {
                 let mut anchors = self.known.anchors(*source, *column);
                 let more = match (&self.facts.sources[*source], self.known.standing(*source)) {
                     (Source::Table(table), Some(standing)) => self.kinship.anchors(*source, table, *column, standing),
+                    (Source::Table(table), None) => self.kinship.public_anchors(table, *column),
                     (Source::View(_, block) | Source::Block(block), _) => self.pull(*block, *column),
                     _ => Anchors::new(),
                 };

@@ -8,7 +8,7 @@ use askgate_domain::{ForeignKey, Parameter, Table, TableName};
 
 use super::identity::{Tidying, identifies, is_among, unique_keys};
 use super::knowledge::{Anchor, Anchors, Row, raise};
-use crate::facts::SourceId;
+use crate::facts::{SourceId, is_view};
 
 /// The caller may see a row of any standing. The standing decides which of the rows that refer to it follow.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,6 +46,23 @@ impl<'a> Kinship<'a> {
             }
         }
         anchors
+    }
+
+    /// The address of a shop is public, though it is kept among those of people.
+    pub fn public_anchors(&self, table: &'a Table, column: usize) -> Anchors<'a> {
+        let is_public = !self.survey.is_personal(table) && !is_view(table);
+        let is_column = |link: &ForeignKey| link.columns == std::slice::from_ref(&table.fields[column].name);
+        let addresses =
+            self.parents(table).filter(|(link, parent)| is_public && is_column(link) && noun(parent) == "address");
+        let anchor = |(link, parent): (&'a ForeignKey, &'a Table)| {
+            let key = Anchor::Key {
+                table: (&parent.namespace, &parent.name),
+                column: link.target_columns.first()?,
+                row: None,
+            };
+            Some((key, Standing::Shared))
+        };
+        addresses.filter_map(anchor).collect()
     }
 
     /// The best standing that follows for a table's rows from what is known of its columns.

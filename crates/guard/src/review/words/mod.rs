@@ -126,6 +126,7 @@ impl<'a> Wording<'a> {
             (_, Some(Term::Column(source, column))) => Some(self.facts.sources[*source].table()?.fields[*column].kind),
             _ => match term.as_builtin()?.0 {
                 "date" | "datetime" | "now" | "current_date" | "current_timestamp" => Some(FieldKind::Timestamp),
+                "concat_ws" => Some(FieldKind::Text),
                 _ => None,
             },
         }

@@ -90,10 +90,14 @@ impl Wording<'_> {
     fn builtin(&mut self, name: &str, operands: &[Term]) -> String {
         match (name, operands) {
             ("coalesce", [_, _, ..]) => self.operands(operands).join(" or, if that is empty, "),
-            ("concat_ws", [separator, parts @ ..]) => match separator.as_text() {
-                Some(" ") => format!("{}, with a space between", self.values(parts, "and")),
-                _ => format!("{}, with {} between", self.values(parts, "and"), self.operand(separator)),
-            },
+            ("concat_ws", [separator, parts @ ..]) => {
+                // Blank parts are made empty only so that they get no separator.
+                let parts = parts.iter().map(|part| match part.as_builtin() {
+                    Some(("nullif", [text, blank])) if blank.as_text() == Some("") => self.operand(text),
+                    _ => self.operand(part),
+                });
+                format!("{} joined by {}", listed(parts, "and"), self.operand(separator))
+            }
             ("greatest", _) => format!("the highest of {}", self.values(operands, "and")),
             ("least", _) => format!("the lowest of {}", self.values(operands, "and")),
             ("json_build_object" | "jsonb_build_object" | "json_object", _) => {
