@@ -22,6 +22,7 @@ mod leases;
 mod matching;
 mod mcp;
 mod model_drafting;
+mod model_commands;
 mod parameters;
 mod questions;
 mod read_only;

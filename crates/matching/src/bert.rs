@@ -1,4 +1,4 @@
-//! A BERT encoder for one text at a time. `candle-transformers` has one, but compiles over a hundred other models too.
+//! A BERT encoder for one text at a time. `candle-transformers` has one, but compiles all its other models too.
 
 use candle_core::{Device, Module, Result, Tensor};
 use candle_nn::{Embedding, LayerNorm, Linear, VarBuilder, embedding, layer_norm, linear, ops};
@@ -29,9 +29,8 @@ pub struct Bert {
 
 struct Layer {
     heads: usize,
-    query: Linear,
-    key: Linear,
-    value: Linear,
+    /// Query, key and value in one, as each multiplication has a fixed cost in candle.
+    attention: Linear,
     attended: Residual,
     widen: Linear,
     narrow: Residual,
@@ -72,7 +71,10 @@ impl Bert {
 impl Layer {
     fn load(config: &Config, weights: &VarBuilder) -> Result<Self> {
         let (width, wide) = (config.hidden_size, config.intermediate_size);
-        let attention = |name: &str| linear(width, width, weights.pp("attention.self").pp(name));
+        let stacked = |name: &str, shape: &[usize]| {
+            let part = |part: &str| weights.pp("attention.self").pp(part).get(shape, name);
+            Tensor::cat(&[part("query")?, part("key")?, part("value")?], 0)
+        };
         let residual = |from: usize, name: &str| -> Result<Residual> {
             Ok(Residual {
                 dense: linear(from, width, weights.pp(name).pp("dense"))?,
@@ -81,9 +83,7 @@ impl Layer {
         };
         Ok(Self {
             heads: config.num_attention_heads,
-            query: attention("query")?,
-            key: attention("key")?,
-            value: attention("value")?,
+            attention: Linear::new(stacked("weight", &[width, width])?, Some(stacked("bias", &[width])?)),
             attended: residual(width, "attention.output")?,
             widen: linear(width, wide, weights.pp("intermediate.dense"))?,
             narrow: residual(wide, "output")?,
@@ -92,10 +92,11 @@ impl Layer {
 
     fn forward(&self, state: &Tensor) -> Result<Tensor> {
         let (tokens, width) = state.dims2()?;
-        let by_head =
-            |part: &Linear| part.forward(state)?.reshape((tokens, self.heads, ()))?.transpose(0, 1)?.contiguous();
-        let scores = (by_head(&self.query)?.matmul(&by_head(&self.key)?.t()?)? / ((width / self.heads) as f64).sqrt())?;
-        let context = ops::softmax_last_dim(&scores)?.matmul(&by_head(&self.value)?)?;
+        let parts = self.attention.forward(state)?.reshape((tokens, 3, self.heads, ()))?;
+        let parts = parts.permute((1, 2, 0, 3))?.contiguous()?;
+        let (query, key, value) = (parts.get(0)?, parts.get(1)?, parts.get(2)?);
+        let scores = (query.matmul(&key.t()?)? / (query.dim(2)? as f64).sqrt())?;
+        let context = ops::softmax_last_dim(&scores)?.matmul(&value)?;
         let state = self.attended.forward(&context.transpose(0, 1)?.reshape((tokens, width))?, state)?;
         self.narrow.forward(&self.widen.forward(&state)?.gelu_erf()?, &state)
     }

@@ -8,6 +8,8 @@ use flate2::read::MultiGzDecoder;
 use serde::Deserialize;
 
 const MAX_BYTES: u64 = 256 << 20;
+/// Any other name is refused, as a misspelt one would lose its row unseen.
+const SPLITS: [&str; 6] = ["train", "test", "dev", "val", "valid", "validation"];
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Example {
@@ -26,6 +28,8 @@ pub enum ReadError {
     Json(serde_json::Error),
     #[error("row {0} has a blank `intent` or `text`")]
     Blank(usize),
+    #[error("row {0} has the split `{1}`; expected one of {names}", names = SPLITS.join(", "))]
+    Split(usize, String),
     #[error("it has no rows whose `split` is `{0}` or absent")]
     Empty(String),
 }
@@ -51,7 +55,11 @@ fn parse(text: &str, split: &str) -> Result<Vec<Example>, ReadError> {
         if row.intent.is_empty() || row.text.trim().is_empty() {
             return Err(ReadError::Blank(number));
         }
-        if row.split.take().is_none_or(|name| name.trim().is_empty() || name.trim().eq_ignore_ascii_case(split)) {
+        let name = row.split.take().unwrap_or_default().trim().to_lowercase();
+        if !name.is_empty() && !SPLITS.contains(&name.as_str()) {
+            return Err(ReadError::Split(number, name));
+        }
+        if name.is_empty() || name == split {
             examples.push(row);
         }
     }
@@ -65,6 +73,12 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_misspelt_split_is_named() {
+        let fault = parse(r#"{"intent": "a", "text": "b", "split": "trian"}"#, "train").unwrap_err().to_string();
+        assert!(fault.starts_with("row 1 has the split `trian`"), "{fault}");
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
