@@ -9,7 +9,7 @@ pub fn hold(admin: &Client, agent: &Client) -> Result<()> {
     let caller = json!({ "customer_id": 1 });
     let started = agent.post("/v1/conversations", json!({ "caller": caller }))?;
     let model = agent.with_credential(&started, "token")?;
-    println!("The demo shop is registered, and a call comes in from {caller}.\n");
+    println!("\nA call comes in from {caller}.\n");
 
     let mut turns = Vec::new();
     for (words, name, arguments, lesson) in script() {
@@ -29,7 +29,7 @@ pub fn hold(admin: &Client, agent: &Client) -> Result<()> {
     let (base, bearer) = (&admin.base, format!("Bearer {}", text(&open, "token")?));
     let mcp = json!({ "mcpServers": { "askgate": { "type": "http", "url": format!("{base}/mcp"), "headers": { "Authorization": bearer } } } });
     println!("Ask as that caller yourself; the token lasts a day:\n");
-    println!("curl -s -X POST {base}/v1/ask/my_orders -H 'Authorization: {bearer}'\n");
+    println!("curl -s -X POST {base}/v1/ask/my_latest_orders -H 'Authorization: {bearer}'\n");
     println!("Or give this setting to an MCP client:\n\n{mcp}\n");
     println!("The API reference is at {base}/docs/ and the admin API key is {}\n", admin.credential.expose());
     Ok(())

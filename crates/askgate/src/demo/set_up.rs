@@ -3,10 +3,13 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::SHOP_FILE;
 use super::client::{Client, text};
+
+/// The rest are left for the reader to review.
+const APPROVED: u64 = 6;
 
 /// Returns a client that holds the agent's key.
 pub fn agent(admin: &Client) -> Result<Client> {
@@ -23,53 +26,25 @@ pub fn agent(admin: &Client) -> Result<Client> {
     }
     ensure!(connection["status"] == "ready", "the demo shop could not be read: {}", connection["last_sync_error"]);
 
-    for (approve, new) in questions() {
-        let question = admin.find_or_create(&format!("{path}/questions"), new)?;
-        if approve && question["status"] != "approved" {
-            admin.post(
-                &format!("/v1/questions/{}/approve", text(&question, "id")?),
-                json!({ "revision": question["revision"] }),
-            )?;
-        }
+    let questions = format!("{path}/questions");
+    let drafts = admin.get(&questions)?;
+    let best = drafts["items"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|draft| draft["rank"].as_u64().is_some_and(|rank| rank <= APPROVED));
+    println!(
+        "The demo shop is registered. Askgate drafted questions from its schema, and an admin approves the best:\n"
+    );
+    for draft in best {
+        admin
+            .post(&format!("/v1/questions/{}/approve", text(draft, "id")?), json!({ "revision": draft["revision"] }))?;
+        println!("  {:<22} {}", text(draft, "name")?, text(draft, "title")?);
     }
+    let risky = json!({ "name": "all_customers", "title": "Who are the customers?", "query": "SELECT name, phone FROM customers" });
+    admin.find_or_create(&questions, risky)?;
+
     let agent =
         admin.find_or_create("/v1/agents", json!({ "name": "Support line", "connection_ids": [connection["id"]] }))?;
     admin.with_credential(&admin.post(&format!("/v1/agents/{}/keys", text(&agent, "id")?), json!({}))?, "key")
-}
-
-fn questions() -> [(bool, Value); 4] {
-    let customer = json!({ "name": "customer_id", "type": "integer", "bound_to": "customer_id" });
-    [
-        (
-            true,
-            json!({
-                "name": "my_orders",
-                "title": "What are my latest orders?",
-                "query": "SELECT id, status, total, expected_on FROM orders WHERE customer_id = :customer_id ORDER BY placed_on DESC",
-                "parameters": [customer],
-            }),
-        ),
-        (
-            true,
-            json!({
-                "name": "order_status",
-                "title": "Where is my order?",
-                "query": "SELECT id, status, expected_on FROM orders WHERE id = :order_id AND customer_id = :customer_id",
-                "parameters": [{ "name": "order_id", "type": "integer", "description": "The order number" }, customer],
-            }),
-        ),
-        (
-            true,
-            json!({
-                "name": "search_products",
-                "title": "Do you sell this, and what does it cost?",
-                "query": "SELECT name, price, stock FROM products WHERE name LIKE '%' || :name || '%' ORDER BY name",
-                "parameters": [{ "name": "name", "type": "text", "description": "Part of the product's name" }],
-            }),
-        ),
-        (
-            false,
-            json!({ "name": "all_customers", "title": "Who are the customers?", "query": "SELECT name, phone FROM customers" }),
-        ),
-    ]
 }
