@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 
 use super::{
-    CallerTable, Identifier, contact,
+    CallerTable, Identifier, Step, contact,
     graph::{Bond, Edge, Graph},
     roles::{Profile, Role, role_of_noun},
-    vocabulary::{MEMBERSHIPS, ORGANISATIONS},
+    vocabulary::{MEMBERSHIPS, ORGANISATIONS, THIRD_PARTIES},
     words::nouns,
 };
 use crate::{ColumnName, Field, IdentifyBy, Table, TableKind};
@@ -63,10 +63,11 @@ pub(super) fn describe(
     };
     let noun = Some(profile.noun()).filter(|noun| noun.is_ascii() && noun.starts_with(char::is_alphabetic));
     let own = |field| (table, field);
+    let contact_field = |find: Finder| contact_column(graph, caller, find).map(|(table, field, _)| (table, field));
     let found = [
         (IdentifyBy::Key, format!("{}_id", noun.unwrap_or("caller")), key.map(own)),
-        (IdentifyBy::Phone, "phone".to_owned(), contact_column(graph, caller, contact::phone)),
-        (IdentifyBy::Email, "email".to_owned(), contact_column(graph, caller, contact::email)),
+        (IdentifyBy::Phone, "phone".to_owned(), contact_field(contact::phone)),
+        (IdentifyBy::Email, "email".to_owned(), contact_field(contact::email)),
         (IdentifyBy::AccountNumber, "account_number".to_owned(), contact::account_number(table, profile).map(own)),
     ];
     let mut identifiers: Vec<Identifier> = found
@@ -83,17 +84,26 @@ pub(super) fn describe(
 /// Whether the link leads from a person to more of the same person: their address or their login.
 pub(super) fn is_extension(graph: &Graph, edge: &Edge) -> bool {
     let target = &graph.profiles[edge.to];
-    target.is_address() || (target.role == Role::Person && edge.bond == Bond::Plain && edge.one_to_one)
+    (target.is_address() && !THIRD_PARTIES.any(&edge.stem))
+        || (target.role == Role::Person && edge.bond == Bond::Plain && edge.one_to_one)
 }
 
-fn contact_column<'s>(graph: &Graph<'s>, person: usize, find: Finder) -> Option<(&'s Table, &'s Field)> {
-    let extensions = graph.parents(person).filter(|edge| is_extension(graph, edge)).map(|edge| edge.to);
+/// The joins from the caller table to a phone or an email that is kept in another.
+pub(super) fn contact_steps(graph: &Graph, caller: usize) -> Vec<(IdentifyBy, Step)> {
+    let finders = [(IdentifyBy::Phone, contact::phone as Finder), (IdentifyBy::Email, contact::email)];
+    finders.into_iter().filter_map(|(by, find)| Some((by, contact_column(graph, caller, find)?.2?))).collect()
+}
+
+fn contact_column<'s>(graph: &Graph<'s>, person: usize, find: Finder) -> Option<(&'s Table, &'s Field, Option<Step>)> {
+    let extensions = graph.parents(person).filter(|edge| is_extension(graph, edge));
+    let extensions = extensions.map(|edge| (edge.to, Some(edge.up(graph))));
     let profiles = graph.children(person).filter(|edge| {
         let child = &graph.profiles[edge.from];
         edge.bond == Bond::Plain && edge.one_to_one && matches!(child.noun(), "profile" | "userprofile" | "detail")
     });
-    let mut tables = [person].into_iter().chain(extensions).chain(profiles.map(|edge| edge.from));
-    tables.find_map(|at| Some((&graph.tables[at], find(&graph.tables[at], &graph.profiles[at])?)))
+    let profiles = profiles.map(|edge| (edge.from, Some(edge.down(graph))));
+    let mut tables = [(person, None)].into_iter().chain(extensions).chain(profiles);
+    tables.find_map(|(at, step)| Some((&graph.tables[at], find(&graph.tables[at], &graph.profiles[at])?, step)))
 }
 
 /// How callers belong to an organisation.
@@ -128,4 +138,22 @@ pub(super) fn membership<'g>(graph: &'g Graph, caller: usize) -> Option<Membersh
         edges.map(move |edge| Membership { to_organisation: edge, to_caller: Some(to_caller) })
     });
     direct.chain(joined).min_by_key(|found| Reverse(graph.children(found.to_organisation.to).count()))
+}
+
+/// The tables of accounts that a customer holds, as at a bank, and that are therefore no organisation.
+pub(super) fn held_accounts(graph: &Graph) -> Vec<usize> {
+    let is_held = |&at: &usize| {
+        let profile = &graph.profiles[at];
+        let is_holder = |edge: &Edge| match graph.profiles[edge.to].role {
+            Role::Customer => true,
+            Role::Person => edge.bond == Bond::Plain && profile.columns.iter().flatten().any(|word| word == "balance"),
+            _ => false,
+        };
+        let has_members = || graph.children(at).any(|edge| graph.profiles[edge.from].is_party());
+        profile.role == Role::Organisation
+            && profile.noun() == "account"
+            && graph.parents(at).any(is_holder)
+            && !has_members()
+    };
+    (0..graph.tables.len()).filter(is_held).collect()
 }

@@ -1,8 +1,8 @@
 //! The columns by which a person is recognised.
 
 use super::{
-    roles::{Profile, Role},
-    vocabulary::{CUSTOMERS, Terms},
+    roles::{Profile, Role, role_of_noun},
+    vocabulary::{CUSTOMERS, KEYS, THIRD_PARTIES, Terms},
 };
 use crate::{Field, FieldKind, Table};
 
@@ -14,7 +14,7 @@ static OWN: Terms = Terms::new(
      normalised billing user recipient 164 1",
 );
 static NUMBERS: Terms = Terms::new("number no num nr code ref reference");
-static ACCOUNTS: Terms = Terms::new("account acct membership member loyalty medicalrecord record");
+static ACCOUNTS: Terms = Terms::new("account membership member loyalty medicalrecord record");
 
 pub(super) fn email<'t>(table: &'t Table, profile: &Profile) -> Option<&'t Field> {
     plainest(table, profile, &EMAILS, &[FieldKind::Text]).map(|(field, _)| field)
@@ -33,6 +33,25 @@ pub(super) fn guest_email<'t>(table: &'t Table, profile: &Profile) -> Option<&'t
         _ => false,
     };
     fits.then_some(field)
+}
+
+/// Whether the column holds anybody's phone number or email address.
+pub(super) fn is_contact(column: &[String]) -> bool {
+    let is_suffix = |word: &&String| NUMBERS.has(word) || *word == "address" || word.starts_with(char::is_numeric);
+    column.iter().rfind(|word| !is_suffix(word)).is_some_and(|word| EMAILS.has(word) || PHONES.has(word))
+}
+
+/// Whether the column says how to reach someone other than the row's owner: `emergency_phone`, `employer_address_id`.
+pub(super) fn reaches_third_party(column: &[String], noun: &str) -> bool {
+    let mut others = column.iter().filter(|word| *word != noun && !KEYS.has(word));
+    if is_contact(column) {
+        // Of a sender and a recipient, only one is the caller.
+        others.any(|word| {
+            THIRD_PARTIES.has(word) || role_of_noun(word) == Role::Staff || word == "sender" || word == "recipient"
+        })
+    } else {
+        column.iter().any(|word| word == "address" || word == "street") && others.any(|word| THIRD_PARTIES.has(word))
+    }
 }
 
 pub(super) fn account_number<'t>(table: &'t Table, profile: &Profile) -> Option<&'t Field> {

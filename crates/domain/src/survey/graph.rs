@@ -1,6 +1,7 @@
 //! Tables by position, and what each link between them means.
 
 use super::{
+    Step,
     links::is_unique,
     roles::{Profile, Role, role_of_noun},
     vocabulary::{HANDLERS, KEYS, REQUESTS},
@@ -29,9 +30,27 @@ pub(super) struct Edge<'s> {
     pub one_to_one: bool,
 }
 
+impl Edge<'_> {
+    /// The join from the table that holds the key.
+    pub fn up(&self, graph: &Graph) -> Step {
+        Step {
+            from: (&graph.tables[self.from]).into(),
+            from_columns: self.key.columns.clone(),
+            to: (&graph.tables[self.to]).into(),
+            to_columns: self.key.target_columns.clone(),
+        }
+    }
+
+    pub fn down(&self, graph: &Graph) -> Step {
+        let Step { from, from_columns, to, to_columns } = self.up(graph);
+        Step { from: to, from_columns: to_columns, to: from, to_columns: from_columns }
+    }
+}
+
 pub(super) struct Graph<'s> {
     pub tables: &'s [Table],
     pub profiles: &'s [Profile],
+    pub links: &'s [Vec<ForeignKey>],
     edges: Vec<Edge<'s>>,
     outgoing: Vec<Vec<usize>>,
     incoming: Vec<Vec<usize>>,
@@ -41,7 +60,7 @@ impl<'s> Graph<'s> {
     pub fn new(schema: &'s Schema, profiles: &'s [Profile], links: &'s [Vec<ForeignKey>]) -> Self {
         let tables = schema.tables.as_slice();
         let none = vec![Vec::new(); tables.len()];
-        let mut graph = Self { tables, profiles, edges: Vec::new(), outgoing: none.clone(), incoming: none };
+        let mut graph = Self { tables, profiles, links, edges: Vec::new(), outgoing: none.clone(), incoming: none };
         for (from, keys) in links.iter().enumerate() {
             for key in keys {
                 let target = position(schema, &key.target_namespace, &key.target_table);

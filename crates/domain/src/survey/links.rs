@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use super::{
     roles::Profile,
     vocabulary::{KEYS, Terms},
+    words::nouns,
 };
 use crate::{Field, FieldKind, ForeignKey, Table, TableKind};
 
 /// `stripe_customer_id` is a key in somebody else's database.
-static ELSEWHERE: Terms = Terms::new(
+pub(super) static ELSEWHERE: Terms = Terms::new(
     "external ext remote legacy old provider gateway processor vendor carrier partner stripe paypal braintree \
      shopify salesforce hubspot zendesk intercom google facebook github slack clerk firebase crm erp",
 );
@@ -19,19 +20,27 @@ pub(super) struct Linker<'s> {
     profiles: &'s [Profile],
     /// Tables by their name without separators, and by that name less its first word (`shop_customer`).
     named: HashMap<String, Vec<usize>>,
+    /// Tables by the name of their key, where that says more than `id` does: `pol_no`.
+    keyed: HashMap<String, Vec<usize>>,
 }
 
 impl<'s> Linker<'s> {
     pub fn new(tables: &'s [Table], profiles: &'s [Profile]) -> Self {
         let mut named: HashMap<String, Vec<usize>> = HashMap::new();
+        let mut keyed: HashMap<String, Vec<usize>> = HashMap::new();
         for (at, profile) in profiles.iter().enumerate() {
             if matches!(tables[at].kind, TableKind::Table | TableKind::Foreign) {
                 for skipped in 0..profile.name.len().min(2) {
                     named.entry(profile.name[skipped..].concat()).or_default().push(at);
                 }
+                if let [key] = tables[at].primary_key.as_slice()
+                    && !tables[at].foreign_keys.iter().any(|link| link.columns.contains(key))
+                {
+                    keyed.entry(nouns(key).concat()).or_default().push(at);
+                }
             }
         }
-        Self { tables, profiles, named }
+        Self { tables, profiles, named, keyed }
     }
 
     /// The declared keys of a table, then the inferred ones.
@@ -70,17 +79,30 @@ impl<'s> Linker<'s> {
         let polymorphic =
             |other: &Vec<String>| other.split_last().is_some_and(|(last, rest)| last == "type" && rest == stem);
         (0..stem.len()).take_while(|&skipped| !ELSEWHERE.any(&stem[..skipped])).find_map(|skipped| {
-            let link = self.best(from, &stem[skipped..].concat(), |to| {
+            let name = stem[skipped..].concat();
+            let by_key = || self.by_key(from, field, &format!("{name}{suffix}")).filter(|_| !name.is_empty());
+            let link = self.best(from, &name, |to| {
                 let whole_key = self.composite(from, to).filter(|link| link.columns.contains(&field.name));
                 whole_key.or_else(|| {
                     self.single(field, suffix, to)
                         .filter(|link| to != from || (skipped > 0 && link.columns != link.target_columns))
                 })
-            })?;
+            });
+            let link = if self.named.contains_key(&name) { link } else { by_key() }?;
             // Rails pairs `owner_id` with `owner_type`, and then the key may be any table's.
             let generic = matches!(stem.concat().as_str(), "owner" | "item" | "record" | "resource" | "recipient");
             (!(generic && self.profiles[from].columns.iter().any(polymorphic))).then_some(link)
         })
+    }
+
+    /// The link to the only table whose key has this name.
+    fn by_key(&self, from: usize, field: &Field, name: &str) -> Option<ForeignKey> {
+        let &[to] = self.keyed.get(name)?.as_slice() else { return None };
+        let target = &self.tables[to];
+        let key = target.field(target.primary_key.first()?)?;
+        let is_itself = to == from && key.name == field.name;
+        (!is_itself && comparable(field, key))
+            .then(|| link_to(target, vec![field.name.clone()], vec![key.name.clone()]))
     }
 
     /// The link to the nearest table of this name. Two that are equally near give none.

@@ -65,6 +65,7 @@ pub enum PathEnd {
 pub struct Survey {
     schema: Schema,
     caller: Option<CallerTable>,
+    contact_steps: Vec<(IdentifyBy, Step)>,
     marked: Vec<ColumnName>,
     // Each of these has one entry for each of the schema's tables.
     profiles: Vec<Profile>,
@@ -80,6 +81,10 @@ impl Survey {
         let linker = Linker::new(&schema.tables, &profiles);
         let links: Vec<_> = (0..profiles.len()).map(|at| linker.links(at)).collect();
 
+        for at in callers::held_accounts(&Graph::new(&schema, &profiles, &links)) {
+            profiles[at].role = Role::Record;
+        }
+
         let hinted = hints.caller_table.as_ref().and_then(|table| position(&schema, &table.namespace, &table.name));
         let chosen = hinted.or_else(|| callers::choose(&Graph::new(&schema, &profiles, &links), description));
         if let Some(profile) = chosen.map(|at| &mut profiles[at]).filter(|profile| !profile.is_party()) {
@@ -90,9 +95,19 @@ impl Survey {
         let membership = chosen.and_then(|at| callers::membership(&graph, at));
         let organisation = membership.as_ref().map(|membership| membership.to_organisation.to);
         let caller = chosen.map(|at| callers::describe(&graph, at, organisation, hints.identify_by));
+        let contact_steps = chosen.map(|at| callers::contact_steps(&graph, at)).unwrap_or_default();
         let paths = owners::owner_paths(&graph, chosen, membership.as_ref());
         let personal = personal::personal_tables(&graph, &paths);
-        Self { schema, caller, marked: hints.sensitive_columns.clone(), profiles, links, paths, personal }
+        Self {
+            schema,
+            caller,
+            contact_steps,
+            marked: hints.sensitive_columns.clone(),
+            profiles,
+            links,
+            paths,
+            personal,
+        }
     }
 
     pub fn schema(&self) -> &Schema {
@@ -101,6 +116,18 @@ impl Survey {
 
     pub fn caller(&self) -> Option<&CallerTable> {
         self.caller.as_ref()
+    }
+
+    /// The join from the caller table to an identifier that is kept in another. Any other link to that table may
+    /// lead to somebody else.
+    pub fn step_to(&self, identifier: &Identifier) -> Option<&Step> {
+        self.contact_steps.iter().find(|(by, _)| *by == identifier.by).map(|(_, step)| step)
+    }
+
+    /// Whether the column holds, or leads to, the phone, email or address of someone other than the row's owner.
+    pub fn reaches_third_party(&self, table: &Table, field: &Field) -> bool {
+        let noun = self.position(table).map_or("", |at| self.profiles[at].noun());
+        contact::reaches_third_party(&words::nouns(&field.name), noun)
     }
 
     /// Declared foreign keys, then those inferred from names.

@@ -32,10 +32,10 @@ pub(super) fn owner_paths(
         let mut roots = vec![(caller, own.clone())];
         let logins =
             graph.parents(caller).filter(|edge| is_extension(graph, edge) && !graph.profiles[edge.to].is_address());
-        roots.extend(logins.map(|edge| (edge.to, after(paths.down(edge), &own))));
+        roots.extend(logins.map(|edge| (edge.to, after(edge.down(graph), &own))));
         paths.spread(roots, |edge| Some(edge.from) != organisation && may_own(graph, edge));
         if let Some(Membership { to_organisation, to_caller }) = membership {
-            let steps = [paths.down(to_organisation)].into_iter().chain(to_caller.map(|edge| paths.up(edge))).collect();
+            let steps = [to_organisation.down(graph)].into_iter().chain(to_caller.map(|edge| edge.up(graph))).collect();
             let root = (to_organisation.to, OwnerPath { steps, end: PathEnd::Caller });
             let private = private_tables(graph, to_organisation.to);
             paths.spread(vec![root], |edge| !private[edge.from] && graph.profiles[edge.from].role != Role::Staff);
@@ -88,7 +88,7 @@ impl Paths<'_> {
                         cost + 2 + 3 * u32::from(edge.nullable) + 5 * u32::from(oddly_named),
                         offers.len(),
                     )));
-                    offers.push((edge.from, after(self.up(edge), &path)));
+                    offers.push((edge.from, after(edge.up(self.graph), &path)));
                 }
             }
             self.found[table] = Some(path);
@@ -97,8 +97,12 @@ impl Paths<'_> {
 
     /// An address that has no link of its own belongs to the caller who refers to it.
     fn add_addresses(&mut self, caller: usize) {
-        for edge in self.graph.parents(caller).filter(|edge| self.graph.profiles[edge.to].is_address()) {
-            let path = OwnerPath { steps: vec![self.down(edge)], end: PathEnd::Caller };
+        for edge in self
+            .graph
+            .parents(caller)
+            .filter(|edge| self.graph.profiles[edge.to].is_address() && is_extension(self.graph, edge))
+        {
+            let path = OwnerPath { steps: vec![edge.down(self.graph)], end: PathEnd::Caller };
             self.found[edge.to].get_or_insert(path);
         }
     }
@@ -112,20 +116,6 @@ impl Paths<'_> {
         };
         let roots = (0..graph.tables.len()).filter_map(root).collect();
         self.spread(roots, |edge| may_own(graph, edge));
-    }
-
-    fn up(&self, edge: &Edge) -> Step {
-        Step {
-            from: (&self.graph.tables[edge.from]).into(),
-            from_columns: edge.key.columns.clone(),
-            to: (&self.graph.tables[edge.to]).into(),
-            to_columns: edge.key.target_columns.clone(),
-        }
-    }
-
-    fn down(&self, edge: &Edge) -> Step {
-        let Step { from, from_columns, to, to_columns } = self.up(edge);
-        Step { from: to, from_columns: to_columns, to: from, to_columns: from_columns }
     }
 }
 

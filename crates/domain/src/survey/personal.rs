@@ -3,15 +3,18 @@
 use std::collections::HashSet;
 
 use super::{
-    OwnerPath,
+    OwnerPath, contact,
     graph::Graph,
-    roles::{Profile, Role},
-    vocabulary::{CUSTOMERS, KEYS, Terms},
+    links::ELSEWHERE,
+    roles::{Profile, Role, role_of_noun},
+    vocabulary::{CUSTOMERS, HANDLERS, KEYS, Terms},
 };
-use crate::TableKind;
+use crate::{FieldKind, TableKind};
 
-static PRIVATE_FACTS: Terms =
-    Terms::new("dob dateofbirth birthdate birthday ssn salary ipaddress password passwordhash");
+static PRIVATE_FACTS: Terms = Terms::new("dob dateofbirth birthdate birthday ssn salary ipaddress");
+/// Whole names, because `wifi_password` is nobody's login.
+static LOGINS: Terms =
+    Terms::new("password passwordhash passworddigest hashedpassword encryptedpassword userpassword loginpassword");
 
 pub(super) fn personal_tables(graph: &Graph, paths: &[Option<OwnerPath>]) -> Vec<bool> {
     let roots = (0..paths.len()).filter(|&at| paths[at].is_some() || looks_personal(graph, at)).collect();
@@ -40,16 +43,40 @@ fn looks_personal(graph: &Graph, at: usize) -> bool {
                 || names_a_customer(profile)
                 || profile.is_reachable(table)
                 || graph.children(at).any(|edge| edge.one_to_one && graph.profiles[edge.from].is_party())
-                || profile.columns.iter().any(|column| PRIVATE_FACTS.ends(column))
+                || profile.columns.iter().any(|column| PRIVATE_FACTS.ends(column) || LOGINS.has(&column.concat()))
+                || table
+                    .fields
+                    .iter()
+                    .zip(&profile.columns)
+                    .any(|(field, column)| field.kind == FieldKind::Text && contact::is_contact(column))
+                || has_loose_key(graph, at)
         }
         _ => true,
     }
 }
 
+/// Whether a column refers to rows that cannot be found, and that may therefore be somebody's.
+fn has_loose_key(graph: &Graph, at: usize) -> bool {
+    let (table, profile) = (&graph.tables[at], &graph.profiles[at]);
+    table.fields.iter().zip(&profile.columns).any(|(field, column)| {
+        let [.., what, key] = column.as_slice() else { return false };
+        let is_own = table.primary_key == [field.name.as_str()] || what == profile.noun() || what == "parent";
+        let is_elsewhere = ELSEWHERE.any(column) && role_of_noun(what) == Role::Unknown;
+        let is_harmless = is_own || is_elsewhere || HANDLERS.any(column) || role_of_noun(what) == Role::Catalogue;
+        let is_linked = || graph.links[at].iter().any(|link| link.columns.contains(&field.name));
+        let is_key =
+            matches!(key.as_str(), "id" | "uuid" | "fk") || (KEYS.has(key) && role_of_noun(what) != Role::Unknown);
+        is_key && !is_harmless && !is_linked()
+    })
+}
+
 /// `customer_id` or `patient_name`, even where the login cannot read the table of those people.
 fn names_a_customer(profile: &Profile) -> bool {
     profile.columns.iter().any(|column| match column.as_slice() {
-        [who, what] => (CUSTOMERS.has(who) || who == "user") && (KEYS.has(what) || what == "name" || what == "email"),
+        [who, what] => {
+            (CUSTOMERS.has(who) || who == "user")
+                && (KEYS.has(what) || matches!(what.as_str(), "name" | "email" | "phone"))
+        }
         _ => false,
     })
 }

@@ -15,7 +15,13 @@ static SECRETS: Terms = Terms::new(
      sortcode ssn sin nino socialsecurity socialinsurance nationalinsurance nationalid nationalidentity \
      governmentid taxid taxnumber taxpayerid tin itin passport aadhaar cpf nhsnumber medicarenumber medicaidnumber \
      insurancenumber insuranceno insuranceid insurancememberid insurancepolicynumber driverlicense driverlicence \
-     drivinglicense drivinglicence licensenumber licencenumber deanumber",
+     drivinglicense drivinglicence licensenumber licencenumber deanumber \
+     maiden maidenname securityquestion challengequestion challengeanswer challengeresponse recoveryanswer recoveryphrase \
+     seedphrase memorableword memorableanswer memorabledate memorableplace memorableinformation securityword \
+     securityphrase safeword codeword passkey doorcode gatecode entrycode entrancecode alarmcode lockcode unlockcode \
+     lockercode lockboxcode keyboxcode keysafecode keypadcode safecode garagecode buzzercode doorkey lockcombination \
+     safecombination lockercombination wifikey wificode wpakey psk puk activationcode activationkey mfacode \
+     onetimecode logincode",
 );
 /// After a secret's name, these make the column a fact about it.
 static FACTS: Terms = Terms::new(

@@ -34,7 +34,7 @@ impl Terms {
 
 /// People whom a business serves.
 pub(super) static CUSTOMERS: Terms = Terms::new(
-    "customer cust client patient subscriber policyholder accountholder cardholder shopper buyer guest passenger \
+    "customer client patient subscriber policyholder accountholder cardholder shopper buyer guest passenger \
      student learner pupil borrower patron resident renter donor rider traveler traveller consumer homeowner",
 );
 /// People who may be the callers, when no table names them more plainly.
@@ -43,7 +43,7 @@ pub(super) static PEOPLE: Terms = Terms::new(
      candidate guardian dependent dependant beneficiary lead prospect visitor profile userprofile",
 );
 pub(super) static STAFF: Terms = Terms::new(
-    "staff employee emp personnel worker admin administrator agent operator manager rep representative salesperson \
+    "staff employee personnel worker admin administrator agent operator manager rep representative salesperson \
      salesrep doctor physician nurse dentist therapist clinician practitioner provider prescriber vet veterinarian \
      pharmacist driver courier technician engineer mechanic teacher instructor tutor trainer coach stylist clerk \
      cashier advisor adviser broker",
@@ -81,3 +81,8 @@ pub(super) static HANDLERS: Terms = Terms::new(
 /// Before "by": the person whose request the row is.
 pub(super) static REQUESTS: Terms =
     Terms::new("requested placed ordered submitted opened booked raised purchased owned reported");
+/// In a column's name: the phone, email or address is not that of the person whom the row is about.
+pub(super) static THIRD_PARTIES: Terms = Terms::new(
+    "emergency kin spouse partner guardian guarantor cosigner beneficiary employer landlord referrer referred referee \
+     inviter friend payee counterparty",
+);

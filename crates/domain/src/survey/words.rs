@@ -23,7 +23,37 @@ const IRREGULAR: &[(&str, &str)] = &[
 ];
 const UNCOUNTED: &str = "staff series species news data media equipment feedback information stock sms gas personnel";
 
-/// The lower-case words of a snake_case, CamelCase or spaced name. A run of digits is a word.
+/// A word, then the ways in which it is shortened.
+const ABBREVIATIONS: &[(&str, &[&str])] = &[
+    ("account", &["acct", "accnt"]),
+    ("accounts", &["accts"]),
+    ("address", &["addr"]),
+    ("amount", &["amt"]),
+    ("answer", &["ans"]),
+    ("appointment", &["appt"]),
+    ("appointments", &["appts"]),
+    ("balance", &["bal"]),
+    ("currency", &["ccy"]),
+    ("customer", &["cust"]),
+    ("date", &["dt"]),
+    ("department", &["dept"]),
+    ("description", &["desc", "descr"]),
+    ("employee", &["emp"]),
+    ("master", &["mstr"]),
+    ("member", &["mbr"]),
+    ("name", &["nm"]),
+    ("number", &["nbr"]),
+    ("payment", &["pmt", "pymt"]),
+    ("phone", &["phn"]),
+    ("statement", &["stmt"]),
+    ("transaction", &["txn", "trx"]),
+    ("transactions", &["txns"]),
+    ("transfer", &["xfer"]),
+    ("user", &["usr"]),
+];
+
+/// The lower-case words of a snake_case, CamelCase or spaced name, with common abbreviations written out. A run of
+/// digits is a word.
 pub fn words(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.chars().collect();
     let mut words: Vec<String> = Vec::new();
@@ -36,6 +66,11 @@ pub fn words(name: &str) -> Vec<String> {
         match words.last_mut() {
             Some(word) if !starts => word.extend(letter.to_lowercase()),
             _ => words.push(letter.to_lowercase().collect()),
+        }
+    }
+    for word in &mut words {
+        if let Some((whole, _)) = ABBREVIATIONS.iter().find(|(_, short)| short.contains(&word.as_str())) {
+            *word = (*whole).to_owned();
         }
     }
     words

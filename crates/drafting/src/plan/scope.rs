@@ -1,7 +1,7 @@
 //! Keeping a plan to the caller's own rows, with one bound parameter.
 
 use askgate_domain::survey::{Identifier, PathEnd, Step, Survey};
-use askgate_domain::{ColumnName, IdentifyBy, Parameter, ParameterType, Table, TableName};
+use askgate_domain::{ColumnName, IdentifyBy, Parameter, ParameterType, Table};
 
 use super::{Comparison, JoinKind, Place, Plan, Test, parameter_for, table_named};
 use crate::english::spoken;
@@ -23,16 +23,8 @@ impl Owner {
 
     /// `steps` end at the caller table. The identifier may lie one link further, such as a phone with the address.
     pub fn caller(survey: &Survey, mut steps: Vec<Step>, identifier: &Identifier) -> Option<Self> {
-        let (from, to) = (survey.caller()?.table.clone(), identifier.column.table.clone());
-        if from != to {
-            let link = |from: &TableName, to: &TableName| {
-                let mut links = survey.links(table_named(survey, from)?).iter();
-                let link = links.find(|link| link.target_namespace == to.namespace && link.target_table == to.name)?;
-                Some((link.columns.clone(), link.target_columns.clone()))
-            };
-            let backwards = || link(&to, &from).map(|(theirs, ours)| (ours, theirs));
-            let (from_columns, to_columns) = link(&from, &to).or_else(backwards)?;
-            steps.push(Step { from, from_columns, to, to_columns });
+        if survey.caller()?.table != identifier.column.table {
+            steps.push(survey.step_to(identifier)?.clone());
         }
         Some(Self { steps, identifier: identifier.clone() })
     }

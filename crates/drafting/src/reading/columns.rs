@@ -50,7 +50,15 @@ impl Reading<'_> {
         };
         let is_our_cost = is_named(field, "cost costcents unitcost unitcostcents standardcost")
             && table.fields.iter().any(|other| has_word(other, "price"));
+        // `activebool` beside `active` says the same thing twice.
+        let repeats = |other: &Field| {
+            let name = words(&other.name).concat();
+            is_flag(other) && is_named(field, &format!("{name}bool {name}flag is{name}"))
+        };
+        let is_repeat = field.kind == FieldKind::Boolean && table.fields.iter().any(repeats);
         is_plain
+            && !is_repeat
+            && !self.survey.reaches_third_party(table, field)
             && !is_our_cost
             && !has_word(field, INTERNAL)
             && !has_word(field, CREATED)

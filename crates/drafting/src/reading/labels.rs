@@ -73,16 +73,28 @@ impl<'a> Reading<'a> {
             let is_private = self.survey.is_personal(parent) && !self.survey.is_personal(place.table);
             let is_bookkeeping = link.columns.iter().filter_map(|name| place.table.field(name)).any(|field| {
                 self.survey.is_sensitive(place.table, field)
+                    || self.survey.reaches_third_party(place.table, field)
                     || ends_in(field, "by")
                     || has_word(field, "created updated tenant supplier staff original")
             });
             let is_known = self.is_caller(parent)
                 || (self.is_caller(place.table) && self.noun(parent).is("user login"))
                 || (self.is_organisation(parent) && !self.is_caller(place.table));
-            if !is_private && !is_bookkeeping && !is_known && !self.survey.is_plumbing(parent) {
+            if !is_private
+                && !is_bookkeeping
+                && !self.is_other_side(place.table, parent, link)
+                && !is_known
+                && !self.survey.is_plumbing(parent)
+            {
                 self.show_link(plan, place, link);
             }
         }
+    }
+
+    /// Of a transfer's two accounts, only the one that it is owned through is known to be the caller's.
+    fn is_other_side(&self, table: &Table, parent: &Table, link: &ForeignKey) -> bool {
+        let owning = self.survey.owner_path(table).and_then(|path| path.steps.first());
+        owning.is_some_and(|step| step.to == parent.into() && step.from_columns != link.columns)
     }
 
     /// Shows what a foreign key points at, by name. A row with no name, such as one copy of a book, goes by the

@@ -79,6 +79,9 @@ impl<'a> Reading<'a> {
         if words.len() > 1 && (self.prefixes.contains(&words[0]) || among(&words[0], "tbl t v vw")) {
             words.remove(0);
         }
+        if words.len() > 1 {
+            words.pop_if(|last| among(last, "master tbl"));
+        }
         // Django runs a model's words together.
         let glued = words.last().and_then(|last| {
             let mut parts = self.parents(table).filter_map(|(parent, _)| last_word(parent));

@@ -1,10 +1,11 @@
 //! The caller's own row, and their organisation's.
 
-use askgate_domain::survey::Identifier;
+use askgate_domain::survey::{Identifier, words};
 use askgate_domain::{IdentifyBy, Table};
 
 use super::{Candidate, Recipe};
-use crate::plan::Owner;
+use crate::english::{Noun, among};
+use crate::plan::{JoinKind, Owner, table_named};
 use crate::reading::Reading;
 use crate::reading::columns::has_word;
 
@@ -44,7 +45,7 @@ const ORGANISATION: Recipe = Recipe {
 const BALANCE: Recipe = Recipe {
     kind: "balance",
     score: 92,
-    row_limit: 5,
+    row_limit: 20,
     name: "my balance",
     title: "What is my balance?",
     hint: "The balances on the caller's account, as they stand now.",
@@ -54,6 +55,22 @@ const BALANCE: Recipe = Recipe {
         "Do I have any credit left?",
         "How much have I got left?",
         "Tell me my current balance",
+    ],
+};
+
+const POINTS: Recipe = Recipe {
+    kind: "points",
+    score: 80,
+    row_limit: 5,
+    name: "my {many}",
+    title: "How many {many} do I have?",
+    hint: "The caller's {many}, as they stand now. They are not money.",
+    phrasings: &[
+        "What's my points balance?",
+        "Can you check my {many}?",
+        "How many {many} have I earned?",
+        "Do I have any {many} left?",
+        "Tell me my {many} total",
     ],
 };
 
@@ -90,7 +107,8 @@ const BY_EMAIL: Recipe = Recipe {
 };
 
 pub(super) fn candidates<'a>(reading: &Reading<'a>, table: &'a Table) -> Vec<Candidate> {
-    let mut found: Vec<_> = [details(reading, table), balance(reading, table)].into_iter().flatten().collect();
+    let mut found: Vec<_> =
+        [details(reading, table), balance(reading, table), points(reading, table)].into_iter().flatten().collect();
     if let Some(caller) = reading.survey.caller().filter(|_| reading.is_caller(table)) {
         for (by, recipe) in [(IdentifyBy::Phone, BY_PHONE), (IdentifyBy::Email, BY_EMAIL)] {
             let identifier = caller.identifiers.iter().find(|identifier| identifier.by == by);
@@ -103,30 +121,54 @@ pub(super) fn candidates<'a>(reading: &Reading<'a>, table: &'a Table) -> Vec<Can
 fn details<'a>(reading: &Reading<'a>, table: &'a Table) -> Option<Candidate> {
     let (mut plan, main) = reading.owned(table, &Owner::of(reading.survey, table)?)?;
     reading.show_row(&mut plan, &main);
-    let identifiers = &reading.survey.caller()?.identifiers;
-    for (parent, link) in reading.parents(table).filter(|_| reading.is_caller(table)) {
-        let place = plan.follow(reading.survey, &main, link)?;
-        if reading.noun(parent).is("address") {
-            reading.show_links(&mut plan, &place);
+    if reading.is_caller(table) {
+        let is_shown =
+            |name: &String| table.field(name).is_some_and(|it| !reading.survey.reaches_third_party(table, it));
+        for (parent, link) in reading.parents(table) {
+            if reading.noun(parent).is("address") && link.columns.iter().all(is_shown) {
+                let place = plan.follow(reading.survey, &main, link)?;
+                reading.show_links(&mut plan, &place);
+            }
         }
-        // A phone number or an email may be kept with the address or the login.
-        let kept_there = identifiers.iter().filter(|identifier| identifier.column.table == parent.into());
-        for field in kept_there.filter_map(|it| reading.fields(parent).find(|field| field.name == it.column.column)) {
-            reading.show(&mut plan, &place, field);
+        // A phone number or an email may be kept with the address, the login or the profile.
+        for identifier in &reading.survey.caller()?.identifiers {
+            let Some(step) = reading.survey.step_to(identifier) else { continue };
+            let there = table_named(reading.survey, &step.to)?;
+            let place = plan.join(&main, there, (&step.from_columns, &step.to_columns), JoinKind::Optional);
+            if let Some(field) = reading.fields(there).find(|field| field.name == identifier.column.column) {
+                reading.show(&mut plan, &place, field);
+            }
         }
     }
     Some(if reading.is_caller(table) { ACCOUNT } else { ORGANISATION }.about(&reading.noun(table), plan))
 }
 
-fn balance<'a>(reading: &Reading<'a>, table: &'a Table) -> Option<Candidate> {
+pub(super) fn balance<'a>(reading: &Reading<'a>, table: &'a Table) -> Option<Candidate> {
     let (mut plan, main) = reading.owned(table, &Owner::of(reading.survey, table)?)?;
-    let held = ["balance", "points", "credit", "credits"].map(|word| reading.number(table, word));
-    let held: Vec<_> = held.into_iter().flatten().filter(|field| !has_word(field, "limit score days terms")).collect();
+    let held = ["balance", "credit", "credits"].map(|word| reading.number(table, word));
+    let is_money = |field: &&_| !has_word(field, "limit score days terms points miles");
+    let held: Vec<_> = held.into_iter().flatten().filter(is_money).collect();
     held.first()?;
+    // A caller may hold several accounts, and must be able to tell them apart.
+    if reading.is_belonging(table) {
+        let kind = reading.tellable(table).find(|field| has_word(field, "type kind"));
+        for field in reading.reference(table).into_iter().chain(reading.name(table)).chain(kind) {
+            reading.show(&mut plan, &main, field);
+        }
+    }
     for field in held.into_iter().chain(reading.currency(table)) {
         reading.show(&mut plan, &main, field);
     }
     Some(BALANCE.about(&reading.noun(table), plan))
+}
+
+pub(super) fn points<'a>(reading: &Reading<'a>, table: &'a Table) -> Option<Candidate> {
+    let field = reading.number(table, "points miles")?;
+    let (mut plan, main) = reading.owned(table, &Owner::of(reading.survey, table)?)?;
+    reading.show(&mut plan, &main, field);
+    let mut name = words(&field.name);
+    name.truncate(name.iter().position(|word| among(word, "points miles"))? + 1);
+    Some(POINTS.about(&Noun::new(&name), plan))
 }
 
 /// Gives only what is needed to greet the caller and to name their account.

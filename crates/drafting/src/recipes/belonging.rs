@@ -2,7 +2,7 @@
 
 use askgate_domain::{Field, Table, TableKind};
 
-use super::{Candidate, money, parts, records, timing};
+use super::{Candidate, account, money, parts, records, timing};
 use crate::english::Noun;
 use crate::plan::{Column, Owner, Place, Plan};
 use crate::reading::Reading;
@@ -12,7 +12,7 @@ use crate::reading::columns::has_word;
 const FOREMOST: &str = "order appointment booking reservation shipment delivery subscription rental loan claim policy \
     parcel consignment repair trip ride application enrollment enrolment purchase prescription";
 const COMMON: &str = "invoice bill ticket case payment refund return transaction contract quote request \
-    referral result visit package";
+    referral result visit package account card transfer";
 /// What a business keeps about its customers for its own use.
 const BACK_OFFICE: &str = "note audit log session token consent notification campaign lead score flag tag segment \
     role permission setting preference invitation invite attachment diagnosis activity view click attempt key secret webhook";
@@ -32,6 +32,9 @@ pub(super) fn candidates<'a>(reading: &Reading<'a>, table: &'a Table) -> Vec<Can
         let own = [records::candidates(&it), timing::candidates(&it), money::candidates(&it)];
         let weight = weight(reading, table);
         found.extend(own.into_iter().flatten().map(|candidate| candidate.plus(weight)));
+    }
+    if it.noun.is("account wallet") {
+        found.extend([account::balance(reading, table), account::points(reading, table)].into_iter().flatten());
     }
     found
 }

@@ -14,6 +14,7 @@ mod timing;
 use askgate_domain::{Engine, Masks, TableName};
 
 use crate::english::{Noun, among, portable};
+use crate::plan::table_named;
 use crate::reading::Reading;
 use crate::{Draft, Plan};
 
@@ -53,8 +54,15 @@ pub(crate) fn candidates(reading: &Reading) -> Vec<Candidate> {
             all.extend(catalogue::candidates(reading, table));
         }
     }
-    all.retain(|candidate| !candidate.plan.outputs.is_empty());
+    all.retain(|candidate| !candidate.plan.outputs.is_empty() && !is_unscoped(reading, &candidate.plan));
     all
+}
+
+/// Whether a plan reads a personal table with nothing to keep it to the caller.
+fn is_unscoped(reading: &Reading, plan: &Plan) -> bool {
+    let mut tables = plan.sources.iter().map(|source| table_named(reading.survey, &source.table));
+    plan.parameters().all(|parameter| parameter.bound_to.is_none())
+        && tables.any(|table| table.is_none_or(|table| reading.survey.is_personal(table)))
 }
 
 impl Recipe {

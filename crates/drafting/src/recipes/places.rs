@@ -70,7 +70,6 @@ pub(super) fn candidate<'a>(reading: &Reading<'a>, table: &'a Table) -> Option<C
         reading.show(&mut plan, &main, key);
     }
     reading.show_row(&mut plan, &main);
-    // Its address is public, even when it is kept in one table with the customers'.
     for (_, link) in reading.parents(table).filter(|(parent, _)| reading.noun(parent).is("address")) {
         reading.show_link(&mut plan, &main, link);
         let address = plan.follow(reading.survey, &main, link)?;
@@ -82,10 +81,7 @@ pub(super) fn candidate<'a>(reading: &Reading<'a>, table: &'a Table) -> Option<C
         let wanted = Parameter { name: "city".to_owned(), description, required: Some(false), ..Parameter::default() };
         plan.keep(city, Test::Contains(wanted.into()));
     }
-    // Reading a table that also holds customers' addresses takes an approver's judgement, so it is not among the first.
-    let shares_table =
-        reading.parents(table).any(|(it, _)| reading.noun(it).is("address") && reading.survey.is_personal(it));
-    let mut found = LOCATIONS.about(&noun, plan).plus(if shares_table { -30 } else { 0 });
+    let mut found = LOCATIONS.about(&noun, plan);
     if noun.is("location") {
         (found.name, found.title) = ("our_locations".to_owned(), "Where are you?".to_owned());
     }

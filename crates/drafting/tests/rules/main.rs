@@ -1,6 +1,7 @@
 //! The rule-based drafter on small schemas. Every draft that a test sees has passed the guard on both engines.
 
 mod adjusting;
+mod privacy;
 mod recipes;
 
 use std::collections::HashSet;
