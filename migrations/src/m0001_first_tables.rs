@@ -13,7 +13,7 @@ impl MigrationTrait for Migration {
     }
 
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        for table in set_up_tables().into_iter().chain(call_tables()) {
+        for table in set_up_tables().into_iter().chain(call_tables()).chain(account_tables()) {
             manager.create_table(table).await?;
         }
         for index in [
@@ -26,6 +26,12 @@ impl MigrationTrait for Migration {
             index("conversations", &["workspace_id", "id"]),
             index("conversation_tokens", &["conversation_id"]),
             index("unmatched", &["workspace_id", "last_seen"]),
+            unique("people", &["email"]),
+            unique("people", &["sso_subject"]),
+            index("members", &["person_id"]),
+            unique("sessions", &["token_hash"]),
+            index("sessions", &["person_id"]),
+            unique("links", &["token_hash"]),
             index("receipts", &["created_at"]),
         ] {
             manager.create_index(index).await?;
@@ -42,8 +48,8 @@ fn set_up_tables() -> Vec<TableCreateStatement> {
     vec![
         table("installation", &["name"], vec![text("name"), blob("value")]),
         table("workspaces", &["id"], vec![
-            text("id"), text("name"), text("owner_email"), blob_null("wrapped_key"), big_integer("access_version"),
-            big_integer("created_at"),
+            text("id"), text("name"), text("settings"), blob_null("wrapped_key"), big_integer("access_version"),
+            text("counted_to"), big_integer("created_at"),
         ]),
         owned_table("connections", &["id"], &[], vec![
             text("id"), text("name"), text_null("description"), text("time_zone"), text_null("ca_certificate"),
@@ -71,7 +77,7 @@ fn set_up_tables() -> Vec<TableCreateStatement> {
         ]),
         owned_table("keys", &["id"], &[("agent_id", "agents")], vec![
             text("id"), text_null("agent_id"), text_null("name"), blob("token_hash"), big_integer("created_at"),
-            big_integer_null("expires_at"), big_integer_null("revoked_at"),
+            big_integer_null("expires_at"), big_integer_null("revoked_at"), text("kind"), text_null("created_by"),
         ]),
         owned_table("changes", &["workspace_id", "id"], &[], vec![
             text("id"), big_integer("at"), text("actor_id"), text("action"), text("object_id"), text("details"),
@@ -106,7 +112,33 @@ fn call_tables() -> Vec<TableCreateStatement> {
         ]),
         owned_table("audit_batches", &["workspace_id", "id"], &[], vec![
             text("id"), big_integer("at"), text("agent_id"), text_null("question_id"), text("outcome"),
-            integer("call_count"), text("records"),
+            integer("call_count"), big_integer("total_ms"), text("records"),
         ]),
+        owned_table("traffic", &["workspace_id", "hour", "agent_id", "question_id", "outcome"], &[], vec![
+            big_integer("hour"), text("agent_id"), text("question_id"), text("outcome"), big_integer("calls"),
+            big_integer("total_ms"),
+        ]),
+    ]
+}
+
+#[rustfmt::skip]
+fn account_tables() -> Vec<TableCreateStatement> {
+    vec![
+        table("people", &["id"], vec![
+            text("id"), text("email"), boolean("email_verified"), text_null("password_hash"), text_null("sso_subject"),
+            big_integer("created_at"),
+        ]),
+        owned_table("members", &["workspace_id", "person_id"], &[("person_id", "people")], vec![
+            text("person_id"), text("role"), big_integer("joined_at"),
+        ]),
+        table("sessions", &["id"], vec![
+            text("id"), blob("token_hash"), text("person_id"), text("user_agent"), big_integer("created_at"),
+            big_integer("expires_at"),
+        ]),
+        table("links", &["id"], vec![
+            text("id"), blob("token_hash"), text("email"), text_null("workspace_id"), text_null("role"),
+            text_null("issuer_id"), boolean("proves_email"), big_integer("expires_at"),
+        ]),
+        table("attempts", &["subject"], vec![text("subject"), big_integer("count"), big_integer("expires_at")]),
     ]
 }

@@ -130,7 +130,7 @@ impl Admin {
 
     async fn with_warnings(&self, mut agent: AgentView) -> AgentView {
         // Only advice, so a root key that cannot be reached must not fail a switch-off that has been committed.
-        let count = self.tenant.question_count(&agent.id).await.unwrap_or(0);
+        let count = self.tenant.questions_of(&agent.id).await.unwrap_or_default().len();
         if count > MOST_TOOLS && agent.tool_mode == ToolMode::PerQuestion {
             agent.warnings.push(format!(
                 "This agent has {count} questions, and models choose poorly among more than {MOST_TOOLS} tools. Give it a \

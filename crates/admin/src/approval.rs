@@ -32,6 +32,13 @@ impl Admin {
         let change = store.change_access().await?;
         let mut question = change.get::<Question>(id).await?;
         check_latest(&question, &approval)?;
+        if change.record().await?.settings.require_second_approver
+            && change.authors_since(id, question.approved_revision.unwrap_or(0)).await?.contains(&self.author_id)
+        {
+            return Err(
+                Code::Forbidden.because("In this workspace, someone other than a question's author must approve it.")
+            );
+        }
         let shown = vault.open_review(id, &question.sealed_review)?;
         question.sealed_review = vault.seal_review(id, &review);
         if let Err(refusal) = check_consent(&shown, &review, &approval) {

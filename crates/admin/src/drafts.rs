@@ -11,6 +11,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::Admin;
+use crate::actor::SYSTEM;
 use crate::assess::{Assessor, Columns, own_fault};
 use crate::recheck::AT_ONCE;
 
@@ -136,7 +137,11 @@ impl Admin {
             sealed_approved_review: None,
             created_at: Timestamp::now(),
         };
-        let revision = self.revise(&question, &draft.query, definition, draft.plan.as_ref()).await?;
+        let mut revision = self.revise(&question, &draft.query, definition, draft.plan.as_ref()).await?;
+        if draft.plan.is_some() {
+            // Asking for the rules' drafts is not writing them.
+            SYSTEM.clone_into(&mut revision.author_id);
+        }
         names.insert(question.name.clone(), question.id.clone());
         change.insert(question.clone()).await?;
         change.insert(revision.clone()).await?;

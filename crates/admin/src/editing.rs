@@ -103,7 +103,8 @@ impl Admin {
         }
         edited.set("name", &mut question.name, name);
         if edited.0.is_empty() {
-            return QuestionView::open(vault, question, latest);
+            drop(change);
+            return self.compared(question, latest).await;
         }
         if question.name != before.name {
             check_question_name(&question.name)?;
@@ -132,6 +133,6 @@ impl Admin {
             "approved_revision": question.approved_revision,
         });
         self.commit(change, "question.edited", id.as_str(), details).await?;
-        QuestionView::open(vault, question, revision.unwrap_or(latest))
+        self.compared(question, revision.unwrap_or(latest)).await
     }
 }

@@ -4,25 +4,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use askgate_calls::Gateway;
-use askgate_domain::Timestamp;
 use askgate_store::{Job, Store};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
+use crate::actor::SYSTEM;
+use crate::housekeeping::keep_house;
 use crate::{Admin, AdminSettings};
 
-/// The actor that the trail of changes names for what a job does.
-const SYSTEM: &str = "system";
 /// A claim lapses this long after its worker was last heard from.
 const HOLD: Duration = Duration::from_secs(9);
 const POLL: Duration = Duration::from_secs(1);
 /// Jobs mostly wait on tenants' databases, so this is high enough that dead ones do not hold up the rest.
 const AT_ONCE: usize = 256;
-const RECEIPT_LIFE: Duration = Duration::from_secs(24 * 3_600);
 
 /// Never returns. Store failures are logged where they happen, and tried again at the next poll.
 pub async fn run_jobs(gateway: Arc<Gateway>, settings: Arc<AdminSettings>) {
-    tokio::join!(claim_jobs(&gateway, &settings), forget_receipts(gateway.store()));
+    tokio::join!(claim_jobs(&gateway, &settings), keep_house(gateway.store()));
 }
 
 async fn claim_jobs(gateway: &Arc<Gateway>, settings: &Arc<AdminSettings>) {
@@ -43,7 +41,15 @@ async fn claim_jobs(gateway: &Arc<Gateway>, settings: &Arc<AdminSettings>) {
 
 async fn work(gateway: Arc<Gateway>, settings: Arc<AdminSettings>, job: Job) {
     let tenant = gateway.tenant(&job.workspace_id);
-    let system = Admin { settings, gateway, tenant, actor_id: SYSTEM.to_owned(), request_id: None };
+    let system = Admin {
+        settings,
+        gateway,
+        tenant,
+        actor_id: SYSTEM.to_owned(),
+        author_id: SYSTEM.to_owned(),
+        is_owner: false,
+        request_id: None,
+    };
     let reading = tokio::select! {
         reading = system.read_database(&job) => reading,
         () = hold(system.gateway.store(), &job) => return,
@@ -61,12 +67,5 @@ async fn hold(store: &Store, job: &Job) {
         if store.hold_job(job, HOLD).await == Ok(false) {
             return;
         }
-    }
-}
-
-async fn forget_receipts(store: &Store) {
-    loop {
-        let _ = store.forget_receipts(Timestamp::now().minus(RECEIPT_LIFE)).await;
-        sleep(RECEIPT_LIFE / 24).await;
     }
 }

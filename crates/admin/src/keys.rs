@@ -1,8 +1,8 @@
-//! Agent keys: hashed at rest, shown once, optionally expiring, and revocable.
+//! Agent keys and API keys: hashed at rest, shown once, optionally expiring, and revocable.
 
 use askgate_calls::{Attempt, Repeatable};
 use askgate_domain::{AgentId, KeyId, Problem, Result, Timestamp, check_text};
-use askgate_store::{Agent, Key, Page, PageRequest};
+use askgate_store::{Agent, Key, KeyKind, Page, PageRequest};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -17,10 +17,20 @@ pub struct NewKey {
     pub expires_at: Option<Timestamp>,
 }
 
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewApiKey {
+    pub name: String,
+    /// `admin` or `pipeline`.
+    pub kind: KeyKind,
+    pub expires_at: Option<Timestamp>,
+}
+
 #[derive(Serialize, ToSchema)]
 pub struct KeyView {
     pub id: KeyId,
     pub name: Option<String>,
+    pub kind: KeyKind,
     /// Present only in the answer that made the key.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
@@ -30,44 +40,71 @@ pub struct KeyView {
 }
 
 impl From<Key> for KeyView {
-    fn from(Key { id, name, created_at, expires_at, revoked_at, .. }: Key) -> Self {
-        Self { id, name, key: None, created_at, expires_at, revoked_at }
+    fn from(Key { id, name, kind, created_at, expires_at, revoked_at, .. }: Key) -> Self {
+        Self { id, name, kind, key: None, created_at, expires_at, revoked_at }
     }
 }
 
 impl Admin {
     pub async fn create_agent_key(&self, agent: &AgentId, new: NewKey, request: Option<Repeatable>) -> Result<KeyView> {
+        self.create_key(KeyKind::Agent, Some(agent), new, request).await
+    }
+
+    pub async fn create_api_key(&self, new: NewApiKey, request: Option<Repeatable>) -> Result<KeyView> {
+        check_text("name", &new.name, 1..=200)?;
+        if new.kind == KeyKind::Agent {
+            return Err(Problem::invalid(
+                "`kind` must be `admin` or `pipeline`. An agent's key is made under the agent.",
+            ));
+        }
+        self.create_key(new.kind, None, NewKey { name: Some(new.name), expires_at: new.expires_at }, request).await
+    }
+
+    /// An agent's keys, or the API keys.
+    pub async fn keys(&self, agent: Option<&AgentId>, request: &PageRequest) -> Result<Page<KeyView>> {
+        if let Some(agent) = agent {
+            self.tenant.store.get::<Agent>(agent).await?;
+        }
+        Ok(self.tenant.store.keys_of(agent, request).await?.map(Into::into))
+    }
+
+    /// The conversations that an agent's key started stop too.
+    pub async fn revoke_key(&self, agent: Option<&AgentId>, id: &KeyId) -> Result<()> {
+        let change = self.tenant.store.change_access().await?;
+        let key = change.find::<Key>(id).await?.filter(|key| key.agent_id.as_ref() == agent);
+        let mut key = key.ok_or_else(|| Problem::not_found("key"))?;
+        key.revoked_at.get_or_insert_with(Timestamp::now);
+        let details = json!({ "agent_id": agent, "name": key.name });
+        change.update(key).await?;
+        self.commit(change, "key.revoked", id.as_str(), details).await
+    }
+
+    async fn create_key(
+        &self,
+        kind: KeyKind,
+        agent: Option<&AgentId>,
+        new: NewKey,
+        request: Option<Repeatable>,
+    ) -> Result<KeyView> {
         let store = &self.tenant.store;
         let create = async |attempt: Attempt| {
             check_text("name", new.name.as_deref().unwrap_or_default(), 0..=200)?;
             if new.expires_at.is_some_and(Timestamp::has_passed) {
                 return Err(Problem::invalid("`expires_at` must be in the future."));
             }
-            let (key, token) = Key::generate(store.id().clone(), Some(agent.clone()));
-            let key = Key { name: unless_blank(new.name), expires_at: new.expires_at, ..key };
+            let (key, token) = Key::generate(store.id().clone(), kind);
+            let (agent_id, created_by) = (agent.cloned(), Some(self.author_id.clone()));
+            let key = Key { name: unless_blank(new.name), expires_at: new.expires_at, agent_id, created_by, ..key };
             let change = store.change_access().await?;
-            change.get::<Agent>(agent).await?;
+            if let Some(agent) = agent {
+                change.get::<Agent>(agent).await?;
+            }
             change.insert(key.clone()).await?;
             attempt.made(&change, key.id.as_str()).await?;
-            let details = json!({ "agent_id": agent, "name": key.name, "expires_at": key.expires_at });
+            let details = json!({ "kind": kind, "agent_id": agent, "name": key.name, "expires_at": key.expires_at });
             self.commit(change, "key.created", key.id.as_str(), details).await?;
             Ok(KeyView { key: Some(token.expose().to_owned()), ..key.into() })
         };
         self.tenant.once(request, create, async |id| Ok(store.get::<Key>(&id.into()).await?.into())).await
-    }
-
-    pub async fn agent_keys(&self, agent: &AgentId, request: &PageRequest) -> Result<Page<KeyView>> {
-        self.tenant.store.get::<Agent>(agent).await?;
-        Ok(self.tenant.store.keys_of(agent, request).await?.map(Into::into))
-    }
-
-    /// The conversations that the key started stop too.
-    pub async fn revoke_agent_key(&self, agent: &AgentId, id: &KeyId) -> Result<()> {
-        let change = self.tenant.store.change_access().await?;
-        let key = change.find::<Key>(id).await?.filter(|key| key.agent_id.as_ref() == Some(agent));
-        let mut key = key.ok_or_else(|| Problem::not_found("key"))?;
-        key.revoked_at.get_or_insert_with(Timestamp::now);
-        change.update(key).await?;
-        self.commit(change, "key.revoked", id.as_str(), json!({ "agent_id": agent })).await
     }
 }

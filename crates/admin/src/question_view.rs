@@ -40,6 +40,8 @@ pub struct QuestionView {
     /// What the query does, derived from its parsed form: one sentence a line.
     pub explanation: String,
     pub risks: Vec<Risk>,
+    /// How this revision differs from the approved one, in words.
+    pub changes: Vec<String>,
     pub origin: Origin,
     /// Its place among the drafts that Askgate offered, from 1.
     pub rank: Option<u32>,
@@ -78,6 +80,7 @@ impl QuestionView {
             definition: latest.definition.0,
             explanation: review.explanation,
             risks: review.risks,
+            changes: Vec::new(),
             created_at: question.created_at,
             updated_at: latest.created_at,
         })

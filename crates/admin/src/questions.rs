@@ -12,6 +12,7 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::assess::Columns;
+use crate::differences::differences;
 use crate::drafts::vacate_name;
 use crate::patch::unless_blank;
 use crate::{Admin, QuestionView};
@@ -94,17 +95,34 @@ impl Admin {
     pub async fn question(&self, id: &QuestionId) -> Result<QuestionView> {
         let question = self.tenant.store.get::<Question>(id).await?;
         let latest = self.tenant.store.revision(id, question.revision).await?;
-        QuestionView::open(self.tenant.vault().await?, question, latest)
+        self.compared(question, latest).await
     }
 
     pub async fn questions(&self, connection: &ConnectionId, request: &PageRequest) -> Result<Page<QuestionView>> {
-        let vault = self.tenant.vault().await?;
         let store = self.tenant.store.consistent().await?;
         store.get::<Connection>(connection).await?;
-        store
-            .questions_of(connection, request)
-            .await?
-            .try_map(|(question, latest)| QuestionView::open(vault, question, latest))
+        let Page { items: found, next_cursor } = store.questions_of(connection, request).await?;
+        drop(store);
+        let mut items = Vec::new();
+        for (question, latest) in found {
+            items.push(self.compared(question, latest).await?);
+        }
+        Ok(Page { items, next_cursor })
+    }
+
+    /// The view, with how it differs from what was approved.
+    pub(crate) async fn compared(&self, question: Question, latest: Revision) -> Result<QuestionView> {
+        let vault = self.tenant.vault().await?;
+        let mut changes = Vec::new();
+        if let Some((number, seen)) = question.approved_revision.zip(question.sealed_approved_review.as_ref())
+            && number != latest.number
+        {
+            let approved = self.tenant.store.revision(&question.id, number).await?;
+            let (seen, review) =
+                (vault.open_review(&question.id, seen)?, vault.open_review(&question.id, &question.sealed_review)?);
+            changes = differences((&approved.definition, &seen), (&latest.definition, &review));
+        }
+        Ok(QuestionView { changes, ..QuestionView::open(vault, question, latest)? })
     }
 
     /// A question that was drafted is not drafted again unasked.
@@ -145,7 +163,7 @@ impl Admin {
             sealed_query: vault.seal_query(&question.id, question.revision, query),
             sealed_plan: plan.map(|plan| vault.seal_plan(&question.id, plan)),
             definition: Json(definition),
-            author_id: self.actor_id.clone(),
+            author_id: self.author_id.clone(),
             created_at: Timestamp::now(),
         })
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use askgate_calls::Vault;
-use askgate_domain::{ConnectionId, Exposure, QuestionId, Result, Review, SyncReport};
+use askgate_domain::{Code, ConnectionId, Exposure, QuestionId, Result, Review, Schema, SyncReport};
 use askgate_store::{Change, Question, Revision, Workspace};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
@@ -30,6 +30,7 @@ impl Recheck {
         let findings = stream::iter(revisions).map(|mut revision| async move {
             let query = vault.open_query(&revision)?;
             let finding = own_fault(assessor.assess(&query, &mut revision.definition.0, Columns::Keep).await)?;
+            finding.iter().try_for_each(|review| check_views_were_read(assessor.survey.schema(), review))?;
             Ok(((revision.question_id, revision.number), finding))
         });
         findings.buffer_unordered(AT_ONCE).try_collect().await.map(Self)
@@ -54,6 +55,18 @@ impl Recheck {
     }
 }
 
+/// A view that was locked looks changed though it is not, so the check fails and is tried again.
+fn check_views_were_read(schema: &Schema, review: &Review) -> Result<()> {
+    let mut locked = schema.tables.iter().filter(|table| table.was_locked);
+    match locked.find(|&view| review.exposure.contains(&Exposure::Source(view.into()))) {
+        Some(view) => Err(Code::ConnectionFailed.because(format!(
+            "The view {} could not be read, since a table beneath it was locked. Try again.",
+            view.name
+        ))),
+        None => Ok(()),
+    }
+}
+
 fn in_words(exposure: &Exposure) -> String {
     match exposure {
         Exposure::Source(table) => format!("it has come to read {table}"),
@@ -63,6 +76,7 @@ fn in_words(exposure: &Exposure) -> String {
             format!("{table} has come to count as personal data that is not restricted to the caller")
         }
         Exposure::Sensitive { table, column } => format!("{table}.{column} has come to count as sensitive"),
+        Exposure::WholeRow { table, .. } => format!("the columns of {table}, whose rows it takes whole, have changed"),
     }
 }
 

@@ -6,12 +6,13 @@ use askgate_calls::{StoredTurn, Vault};
 use askgate_domain::scrub::Scrubber;
 use askgate_domain::{AgentId, Caller, ConversationId, KeyId, Result, Timestamp};
 use askgate_store::{
-    AuditFilter, AuditedCall, ChangeFilter, ChangeRecord, Conversation, ConversationFilter, Page, PageRequest,
+    AuditFilter, AuditedCall, ChangeFilter, ChangeRecord, Conversation, ConversationFilter, Key, Page, PageRequest,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::Admin;
+use crate::actor::SYSTEM;
 
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -77,8 +78,10 @@ pub struct AuditView {
 pub struct ChangeView {
     pub id: String,
     pub at: Timestamp,
-    /// The id of an API key, or `system`.
+    /// The id of a person or an API key, or `system`.
     pub actor_id: String,
+    /// Their email, or the key's name.
+    pub actor: String,
     pub action: String,
     pub object_id: String,
     pub details: serde_json::Value,
@@ -125,9 +128,18 @@ impl Admin {
 
     pub async fn changes(&self, filter: &ChangeFilter, request: &PageRequest) -> Result<Page<ChangeView>> {
         let page = self.tenant.store.changes(filter, request).await?;
+        let ids = || page.items.iter().map(|change| change.actor_id.clone());
+        let mut actors = HashMap::from([(SYSTEM.to_owned(), "Askgate".to_owned())]);
+        for person in self.gateway.store().directory().people(ids().map(Into::into)).await? {
+            actors.insert(person.id.to_string(), person.email);
+        }
+        for key in self.tenant.store.find_each::<Key>(ids().map(Into::into)).await? {
+            actors.insert(key.id.to_string(), format!("API key: {}", key.name.unwrap_or_default()));
+        }
         Ok(page.map(|ChangeRecord { id, at, actor_id, action, object_id, details, request_id, .. }| ChangeView {
             id,
             at,
+            actor: actors.get(&actor_id).unwrap_or(&actor_id).clone(),
             actor_id,
             action,
             object_id,

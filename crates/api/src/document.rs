@@ -2,12 +2,14 @@
 
 use actix_web::App;
 use utoipa::OpenApi;
-use utoipa::openapi::security::{HttpAuthScheme, HttpBuilder, SecurityScheme};
+use utoipa::openapi::security::{
+    ApiKey, ApiKeyValue, HttpAuthScheme, HttpBuilder, SecurityRequirement, SecurityScheme,
+};
 use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
 use utoipa_actix_web::AppExt;
 
 use crate::error::{PROBLEM_JSON, ProblemDocument};
-use crate::routes;
+use crate::{cookies, routes};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -15,12 +17,12 @@ use crate::routes;
         title = "Askgate",
         description = "Lets voice and chat agents ask a database approved questions, and nothing else."
     ),
-    components(schemas(ProblemDocument))
+    components(schemas(ProblemDocument, askgate_admin::Range))
 )]
 struct Base;
 
 const CREDENTIALS: [(&str, &str); 3] = [
-    ("admin_key", "A workspace's API key, from `askgate workspace create`."),
+    ("admin_key", "A workspace's API key, from the console or `askgate workspace create`."),
     ("agent_key", "An agent's key. Only the agent's trusted code holds it."),
     ("conversation_token", "A short-lived token for the model's side of one conversation."),
 ];
@@ -33,6 +35,10 @@ pub fn document() -> openapi::OpenApi {
         let bearer = HttpBuilder::new().scheme(HttpAuthScheme::Bearer).description(Some(description));
         components.add_security_scheme(name, SecurityScheme::Http(bearer.build()));
     }
+    let about = "A member who is signed in. Send X-Askgate-Workspace too, and X-CSRF-Token with anything but a GET.";
+    let cookie = ApiKey::Cookie(ApiKeyValue::with_description(cookies::SESSION, about));
+    components.add_security_scheme("session", SecurityScheme::ApiKey(cookie));
+    let scheme = |name: &str| SecurityRequirement::new(name, [""; 0]);
     let problem = ResponseBuilder::new()
         .description("A refusal or failure, with a stable `code`.")
         .content(PROBLEM_JSON, Content::new(Some(Ref::from_schema_name("Problem"))))
@@ -40,6 +46,10 @@ pub fn document() -> openapi::OpenApi {
     for path in document.paths.paths.values_mut() {
         for operation in [&mut path.get, &mut path.post, &mut path.patch, &mut path.delete].into_iter().flatten() {
             operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+            // Whatever an API key can do, a member can.
+            if let Some(ways) = operation.security.as_mut().filter(|ways| ways.contains(&scheme("admin_key"))) {
+                ways.push(scheme("session"));
+            }
         }
     }
     document

@@ -1,10 +1,14 @@
-//! The HTTP surface: REST and MCP, both thin over `askgate-admin` and `askgate-calls`.
+//! The HTTP surface: REST, MCP and the console's files, all thin over the crates beneath.
 
 mod auth;
 mod body;
+mod console;
+mod cookies;
 mod document;
 mod error;
+mod export;
 mod mcp;
+mod permissions;
 mod request_id;
 mod routes;
 mod server;

@@ -8,6 +8,7 @@ use actix_web::dev::{Server, ServiceRequest, ServiceResponse};
 use actix_web::http::header::{self, HeaderValue};
 use actix_web::middleware::{Next, from_fn};
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, ResponseError, web};
+use askgate_accounts::Accounts;
 use askgate_admin::AdminSettings;
 use askgate_calls::Gateway;
 use askgate_domain::{Code, Problem};
@@ -17,12 +18,11 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use crate::error::ApiError;
 use crate::request_id::{self, request_id};
-use crate::{document, routes};
+use crate::{console, document, routes};
 
 #[derive(Clone)]
 pub struct ApiSettings {
-    /// Where the outside world reaches this service, with no trailing slash.
-    pub public_url: Option<String>,
+    pub accounts: Arc<Accounts>,
     pub admin: Arc<AdminSettings>,
 }
 
@@ -38,6 +38,7 @@ pub fn serve(gateway: Arc<Gateway>, settings: ApiSettings, listener: TcpListener
             .into_utoipa_app()
             .configure(routes::register)
             .into_app()
+            .configure(console::register)
             .service(web::redirect("/docs", "docs/"))
             .service(SwaggerUi::new("/docs/{_:.*}").config(reference))
             .default_service(web::to(no_route))

@@ -11,6 +11,9 @@ use askgate_store::Store;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use ipnet::IpNet;
 
+use crate::account_options::AccountOptions;
+use crate::operator::{AccountCommand, WorkspaceCommand};
+
 pub const DATA_DIR: &str = "askgate-data";
 
 /// Lets voice and chat agents ask a database approved questions, and nothing else.
@@ -39,6 +42,9 @@ pub enum Command {
     /// Manage workspaces
     #[command(subcommand)]
     Workspace(WorkspaceCommand),
+    /// Manage people's accounts
+    #[command(subcommand)]
+    Account(AccountCommand),
     /// Manage the sentence-embedding model
     #[command(subcommand)]
     Model(crate::model::Command),
@@ -47,19 +53,6 @@ pub enum Command {
     Evaluate(crate::evaluate::Command),
     /// Print the OpenAPI document
     Openapi,
-}
-
-#[derive(Subcommand)]
-pub enum WorkspaceCommand {
-    /// Create a workspace, and print its id and first API key as JSON
-    Create {
-        name: String,
-        /// The owner's email address
-        #[arg(long, env = "ASKGATE_OWNER", value_name = "EMAIL")]
-        owner: String,
-        #[command(flatten)]
-        store: StoreOptions,
-    },
 }
 
 #[derive(Args)]
@@ -108,6 +101,11 @@ pub struct ServeOptions {
     pub embedding_model: Option<PathBuf>,
     #[command(flatten)]
     pub drafting: DraftingOptions,
+    /// An address that Askgate connects to databases from, shown to admins for their allow-lists; may be repeated
+    #[arg(long, env = "ASKGATE_OUTBOUND_ADDRESS", value_name = "CIDR", value_delimiter = ',', value_parser = network)]
+    pub outbound_address: Vec<IpNet>,
+    #[command(flatten)]
+    pub accounts: AccountOptions,
 }
 
 #[derive(Args)]
@@ -160,11 +158,11 @@ impl StoreOptions {
 }
 
 /// Never fails, because clap would print the value.
-fn secret(text: &str) -> Result<Secret, std::convert::Infallible> {
+pub fn secret(text: &str) -> Result<Secret, std::convert::Infallible> {
     Ok(Secret::new(text.trim()))
 }
 
-fn minutes(text: &str) -> Result<Duration, &'static str> {
+pub fn minutes(text: &str) -> Result<Duration, &'static str> {
     let minutes = text.trim().parse::<f64>().ok().filter(|minutes| (0.01..=1e6).contains(minutes));
     minutes.map(|minutes| Duration::from_secs_f64(minutes * 60.0)).ok_or("expected a number of minutes, 0.01 or more")
 }
@@ -176,7 +174,7 @@ fn network(text: &str) -> Result<IpNet, &'static str> {
         .map_err(|_| "expected a network such as 10.0.0.0/16")
 }
 
-fn public_url(text: &str) -> Result<String, &'static str> {
+pub fn public_url(text: &str) -> Result<String, &'static str> {
     let url = text.trim().trim_end_matches('/');
     let uri = url.parse::<actix_web::http::Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
     uri.map(|_| url.to_owned()).ok_or("expected an address such as https://askgate.example.com")

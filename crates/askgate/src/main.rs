@@ -1,10 +1,12 @@
 //! The `askgate` binary: configuration and commands.
 
+mod account_options;
 mod cli;
 mod demo;
 mod evaluate;
 mod logging;
 mod model;
+mod operator;
 mod root_key;
 mod serve;
 
@@ -13,7 +15,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
-use crate::cli::{Cli, Command, DATA_DIR, WorkspaceCommand};
+use crate::cli::{Cli, Command, DATA_DIR};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -35,18 +37,8 @@ async fn run(command: Command) -> Result<()> {
     match command {
         Command::Serve(options) => serve::start(&options, DATA_DIR).await?.run().await,
         Command::Demo(options) => demo::run(options).await,
-        Command::Workspace(WorkspaceCommand::Create { name, owner, store }) => {
-            let store = store.open(DATA_DIR).await?;
-            if store.key_check().await?.is_none() {
-                tracing::info!("no service has run on this store yet; give `serve` the same --data-dir or --store-url");
-            }
-            let workspace = askgate_admin::create_workspace(&store, &name, &owner).await?;
-            println!(
-                "{:#}",
-                serde_json::json!({ "workspace_id": workspace.id, "api_key": workspace.api_key.expose() })
-            );
-            Ok(())
-        }
+        Command::Workspace(command) => command.run().await,
+        Command::Account(command) => command.run().await,
         Command::Model(command) => model::run(command).await,
         Command::Evaluate(command) => evaluate::run(command),
         Command::Openapi => {

@@ -37,12 +37,18 @@ pub async fn start(options: &ServeOptions, default_dir: &str) -> Result<Serving>
     };
     let embedder = options.embedding_model.as_deref().map(Embedder::load).transpose()?.map(Arc::new);
     let model = options.drafting.model().map(ModelDrafter::new).transpose()?;
-    let admin = Arc::new(AdminSettings { model, resync_every: options.resync_minutes });
+    let admin = Arc::new(AdminSettings {
+        model,
+        resync_every: options.resync_minutes,
+        public_url: options.public_url.clone(),
+        outbound_addresses: options.outbound_address.iter().map(ToString::to_string).collect(),
+    });
+    let accounts = Arc::new(options.accounts.accounts(store.clone(), options.public_url.clone())?);
     let lease = Duration::from_secs(options.lease_seconds);
     let gateway = Gateway::start(store, sealer, Settings { runner, lease, embedder });
     tokio::spawn(askgate_admin::run_jobs(gateway.clone(), admin.clone()));
     let address = listener.local_addr()?;
-    let settings = ApiSettings { public_url: options.public_url.clone(), admin };
+    let settings = ApiSettings { accounts, admin };
     let server = askgate_api::serve(gateway.clone(), settings, listener)?;
     Ok(Serving { gateway, address, server: tokio::spawn(server) })
 }

@@ -51,6 +51,7 @@ pub(crate) struct Approved {
     pub connection_id: ConnectionId,
     pub revision: Revision,
     pub lease: Arc<Lease>,
+    sealed_review: Vec<u8>,
     engine: Engine,
     vault: Arc<Vault>,
     runnable: OnceLock<Result<Runnable>>,
@@ -66,7 +67,10 @@ impl Approved {
     /// Compiled on first use, so that loading a large workspace parses no query.
     pub fn runnable(&self) -> Result<&Runnable> {
         self.runnable
-            .get_or_init(|| Runnable::new(&self.vault, self.engine, &self.revision))
+            .get_or_init(|| {
+                let approved = self.vault.open_review(&self.revision.question_id, &self.sealed_review)?;
+                Runnable::held_to(&self.vault, self.engine, &self.revision, approved)
+            })
             .as_ref()
             .map_err(Clone::clone)
     }
@@ -77,7 +81,7 @@ impl Access {
     pub async fn load(tenant: &Tenant, earlier: Option<&Self>) -> Result<Self> {
         let vault = tenant.vault().await?;
         let store = tenant.store.consistent().await?;
-        let version = store.record().await?.access_version;
+        let workspace = store.record().await?;
         let connections = store.all::<Connection>().await?;
         let question_ids = store.question_names().await?;
         let approvals = store.approved_questions(None).await?;
@@ -93,11 +97,13 @@ impl Access {
         let approved: Vec<_> = approvals
             .into_iter()
             .filter(|(question, _)| question.suspension.is_none())
-            .filter_map(|(Question { name, connection_id, .. }, revision)| {
+            .filter_map(|(Question { name, connection_id, sealed_approved_review, .. }, revision)| {
+                let sealed_review = sealed_approved_review?;
                 let (engine, lease) = ready.get(&connection_id)?.clone();
                 let unchanged = earlier
                     .and_then(|earlier| earlier.approved.get(&name))
-                    .filter(|old| old.revision == revision && Arc::ptr_eq(&old.lease, &lease));
+                    .filter(|old| old.revision == revision && Arc::ptr_eq(&old.lease, &lease))
+                    .filter(|old| old.sealed_review == sealed_review);
                 Some(unchanged.cloned().unwrap_or_else(|| {
                     let (vault, runnable) = (vault.clone(), OnceLock::new());
                     Arc::new(Approved {
@@ -105,6 +111,7 @@ impl Access {
                         connection_id,
                         revision,
                         lease,
+                        sealed_review,
                         engine,
                         vault,
                         runnable,
@@ -113,14 +120,15 @@ impl Access {
                 }))
             })
             .collect();
-        let agents = agents.into_iter().map(|agent| {
+        let agents = agents.into_iter().map(|mut agent| {
+            agent.databases_enabled &= workspace.settings.agents_enabled;
             let earlier = earlier.and_then(|earlier| earlier.agents.get(&agent.id));
             (agent.id.clone(), AgentAccess::new(agent, &approved, earlier))
         });
         // A row that does not open was not written by us, and its connection string will not open either.
         let passwords = connections.iter().flat_map(|connection| vault.open_password_digests(connection)).flatten();
         Ok(Self {
-            version,
+            version: workspace.access_version,
             outdated: AtomicBool::new(false),
             scrubber: Scrubber::new(vault.scrub_key(), passwords),
             agents: agents.collect(),
@@ -145,8 +153,9 @@ impl Access {
         self.agents.get(&source.agent_id).filter(|_| key_is_live).ok_or_else(unauthenticated)
     }
 
-    pub fn question_count(&self, agent: &AgentId) -> usize {
-        self.agents.get(agent).map_or(0, |agent| agent.questions.len())
+    pub fn questions_of(&self, agent: &AgentId) -> Vec<QuestionId> {
+        let questions = self.agents.get(agent).into_iter().flat_map(|agent| &agent.questions);
+        questions.map(|question| question.revision.question_id.clone()).collect()
     }
 
     pub fn approved(&self, name: &str) -> Option<&Arc<Approved>> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use askgate_domain::{Argument, Engine, Result, Signature};
+use askgate_domain::{Argument, Engine, Result, Review, Signature};
 use askgate_runner::{Database, Plan, Rows, RunError};
 use askgate_store::Revision;
 use tokio::time::{Instant, timeout_at};
@@ -19,6 +19,11 @@ pub struct Runnable {
 
 impl Runnable {
     pub fn new(vault: &Vault, engine: Engine, revision: &Revision) -> Result<Self> {
+        Self::held_to(vault, engine, revision, Review::default())
+    }
+
+    /// For agents: it fails rather than let out a column that came after the approved review.
+    pub(crate) fn held_to(vault: &Vault, engine: Engine, revision: &Revision, approved: Review) -> Result<Self> {
         let definition = &revision.definition;
         let query = askgate_guard::check(engine, &vault.open_query(revision)?, &definition.parameters)?;
         let compared = definition.masks.keys().flat_map(|column| query.parameters_compared_with(column));
@@ -26,7 +31,7 @@ impl Runnable {
         Ok(Self {
             signature: Signature::new(definition.parameters.clone())?,
             masked_parameters: compared.chain(definition.masks.keys()).map(|name| fold(name)).collect(),
-            plan: Arc::new(Plan::new(query, definition)),
+            plan: Arc::new(Plan::new(query, definition).held_to(approved)),
             limits: definition.limits,
         })
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use askgate_domain::scrub::Scrubber;
-use askgate_domain::{AgentId, ConnectionId, Result, WorkspaceId};
+use askgate_domain::{AgentId, ConnectionId, QuestionId, Result, WorkspaceId};
 use askgate_runner::Database;
 use askgate_store::{Connection, Workspace};
 use parking_lot::{Mutex, RwLock};
@@ -66,9 +66,9 @@ impl Tenant {
         Ok(self.current_access().await?.scrubber.clone())
     }
 
-    /// How many questions an agent can ask now.
-    pub async fn question_count(&self, agent: &AgentId) -> Result<usize> {
-        Ok(self.current_access().await?.question_count(agent))
+    /// The questions that an agent can ask now.
+    pub async fn questions_of(&self, agent: &AgentId) -> Result<Vec<QuestionId>> {
+        Ok(self.current_access().await?.questions_of(agent))
     }
 
     /// Spares the next call a query whose rows the group commit would hold back. Safety does not depend on it.

@@ -25,6 +25,8 @@ pub struct Location {
 /// What dialling a database showed. All of it is advice; none of it blocks registration.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Probe {
+    /// The name of the database's role, on an engine that has them.
+    pub login: Option<String>,
     pub tls_verified: bool,
     /// Whether the login looks unable to write.
     pub read_only: bool,

@@ -11,6 +11,15 @@ pub fn new_id(prefix: &str) -> String {
     [prefix, "_", uuid::Uuid::now_v7().simple().encode_lower(&mut digits)].concat()
 }
 
+/// Sorts after every id made before `at`, and before every other.
+pub fn first_id_at(prefix: &str, at: crate::Timestamp) -> String {
+    format!("{prefix}_{:012x}", at.as_millis().clamp(0, (1 << 48) - 1))
+}
+
+pub fn made_at(id: &str) -> Option<crate::Timestamp> {
+    i64::from_str_radix(id.split_once('_')?.1.get(..12)?, 16).ok().map(crate::Timestamp::from_millis)
+}
+
 macro_rules! ids {
     ($($name:ident => $prefix:literal),* $(,)?) => {$(
         #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
@@ -19,6 +28,8 @@ macro_rules! ids {
         pub struct $name(String);
 
         impl $name {
+            pub const PREFIX: &str = $prefix;
+
             pub fn generate() -> Self {
                 Self(new_id($prefix))
             }
@@ -56,4 +67,5 @@ ids! {
     AgentId => "agt",
     KeyId => "key",
     ConversationId => "cnv",
+    PersonId => "usr",
 }

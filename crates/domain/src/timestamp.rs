@@ -23,6 +23,10 @@ impl Timestamp {
         Self(self.0.saturating_sub_unsigned(duration.as_millis() as u64))
     }
 
+    pub fn from_millis(millis: i64) -> Self {
+        Self(millis)
+    }
+
     pub fn as_millis(self) -> i64 {
         self.0
     }

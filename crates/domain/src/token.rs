@@ -9,6 +9,10 @@ pub enum TokenKind {
     ApiKey,
     AgentKey,
     Conversation,
+    /// In a browser's cookie.
+    Session,
+    /// In an invitation or a password reset.
+    Link,
 }
 
 impl TokenKind {
@@ -17,6 +21,8 @@ impl TokenKind {
             Self::ApiKey => "askgate_api_",
             Self::AgentKey => "askgate_agent_",
             Self::Conversation => "askgate_conv_",
+            Self::Session => "askgate_session_",
+            Self::Link => "askgate_link_",
         }
     }
 
@@ -25,8 +31,13 @@ impl TokenKind {
     }
 
     pub fn generate(self) -> Secret {
-        Secret::new([self.prefix(), &hex::encode(rand::random::<[u8; 32]>())].concat())
+        Secret::new([self.prefix(), &random_hex()].concat())
     }
+}
+
+/// 256 random bits.
+pub fn random_hex() -> String {
+    hex::encode(rand::random::<[u8; 32]>())
 }
 
 /// What is stored in place of a token. A fast hash is enough, because the token is random and long.

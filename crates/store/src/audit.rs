@@ -1,6 +1,6 @@
 //! Reading the two trails: calls, and changes.
 
-use askgate_domain::{AgentId, ConversationId, KeyId, Problem, QuestionId, Result, Timestamp};
+use askgate_domain::{AgentId, ConversationId, KeyId, Problem, QuestionId, Result, Timestamp, first_id_at, made_at};
 use sea_orm::{ColumnTrait, Order, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -9,8 +9,11 @@ use utoipa::{IntoParams, ToSchema};
 use crate::entities::audit_batches::Column;
 use crate::entities::{AuditBatch, changes};
 use crate::error::{OrProblem, unavailable};
+use crate::traffic::{HOUR_MS, SETTLING};
 use crate::workspace::Matching;
 use crate::{ChangeRecord, Conversation, Page, PageRequest, Workspace};
+
+pub(crate) const BATCH_PREFIX: &str = "call";
 
 /// What was asked. Everything in it has been scrubbed.
 #[derive(Debug, Serialize, Deserialize)]
@@ -91,20 +94,24 @@ impl Workspace {
 
     async fn scan(&self, filter: &AuditFilter, after: Option<&str>, wanted: usize) -> Result<Vec<AuditedCall>> {
         let last = after.map(split_id).transpose()?;
-        let batches = self
-            .select::<AuditBatch>()
-            .matching(Column::AgentId, &filter.agent_id)
-            .matching(Column::QuestionId, &filter.question_id)
-            .matching(Column::Outcome, &filter.outcome)
-            .apply_if(filter.since, |select, since| select.filter(Column::At.gte(since)))
-            .apply_if(filter.until, |select, until| select.filter(Column::At.lt(until)))
-            .apply_if(last, |select, (batch, _)| select.filter(Column::Id.lte(batch)))
-            .order_by_desc(Column::Id)
-            // The cursor's own batch may have nothing left.
-            .limit(wanted as u64 + 1)
-            .all(&self.db())
-            .await
-            .or_problem()?;
+        // The cursor's own batch may have nothing left.
+        let most = wanted + 1;
+        let mut batches: Vec<AuditBatch> = Vec::new();
+        for (from, to) in self.stretches(filter, last.map(|(batch, _)| batch), most).await? {
+            let select = self
+                .select::<AuditBatch>()
+                .matching(Column::AgentId, &filter.agent_id)
+                .matching(Column::QuestionId, &filter.question_id)
+                .matching(Column::Outcome, &filter.outcome)
+                .apply_if(filter.since, |select, since| select.filter(Column::At.gte(since)))
+                .apply_if(filter.until, |select, until| select.filter(Column::At.lt(until)))
+                .filter(Column::Id.between(from, to));
+            let select = select.order_by_desc(Column::Id).limit((most - batches.len()) as u64);
+            batches.extend(select.all(&self.db()).await.or_problem()?);
+            if batches.len() == most {
+                break;
+            }
+        }
         let lines = batches.iter().flat_map(|batch| {
             let places = (0..batch.call_count as usize).rev();
             places.zip(batch.records.lines().rev()).map(move |(place, line)| (batch, place, line))
@@ -114,6 +121,26 @@ impl Workspace {
             .take(wanted)
             .map(|(batch, place, line)| Ok(read_call(batch, place, line)?.0))
             .collect()
+    }
+
+    /// The ranges of batch ids worth reading, newest first and apart. The hourly counts stand in for an index, which
+    /// would slow every call.
+    async fn stretches(&self, filter: &AuditFilter, last: Option<&str>, most: usize) -> Result<Vec<(String, String)>> {
+        let id_at = |at: Timestamp| first_id_at(BATCH_PREFIX, at);
+        let ends = [last.map(str::to_owned), filter.until.map(|until| id_at(until.plus(SETTLING)))];
+        let mut end = ends.into_iter().flatten().min().unwrap_or_else(|| id_at(Timestamp::from_millis(i64::MAX)));
+        let mut stretches = vec![(self.record().await?.counted_to, end.clone())];
+        let last_hour = made_at(&end).map_or(i64::MAX, |at| at.plus(SETTLING).as_millis() / HOUR_MS);
+        // The hours at either end may turn out to hold nothing that is wanted.
+        for hour in self.hours_with(filter, last_hour, most + 3).await? {
+            end = stretches.last().map_or(end.clone(), |(from, _)| from.clone().min(end));
+            let start = Timestamp::from_millis(hour * HOUR_MS);
+            stretches.push((
+                id_at(start.minus(SETTLING)),
+                end.clone().min(id_at(Timestamp::from_millis((hour + 1) * HOUR_MS).plus(SETTLING))),
+            ));
+        }
+        Ok(stretches)
     }
 
     /// Walks back along a conversation's calls.

@@ -8,7 +8,7 @@ use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, QueryFilter};
 
 use crate::entities::workspaces;
 use crate::error::OrProblem;
-use crate::{ChangeRecord, Json, Record, Workspace};
+use crate::{ChangeRecord, Json, Record, Workspace, WorkspaceSettings};
 
 /// An open transaction, rolled back unless committed. Keep it short: on SQLite it holds up every other writer.
 pub struct Change(Workspace);
@@ -64,6 +64,14 @@ impl Change {
         let delete = R::Entity::delete_many().filter(R::WORKSPACE.eq(self.id.clone())).filter(R::ID.eq(id.clone()));
         delete.exec(&self.db()).await.or_problem()?;
         Ok(())
+    }
+
+    pub async fn update_workspace(&self, name: String, settings: WorkspaceSettings) -> Result<()> {
+        let update = workspaces::Entity::update_many()
+            .col_expr(workspaces::Column::Name, Expr::value(name))
+            .col_expr(workspaces::Column::Settings, Expr::value(Json(settings)))
+            .filter(workspaces::Column::Id.eq(self.id.clone()));
+        update.exec(&self.db()).await.or_problem().map(drop)
     }
 
     pub async fn log(&self, event: Event<'_>) -> Result<()> {

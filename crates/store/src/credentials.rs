@@ -5,16 +5,18 @@ use sea_orm::{ColumnTrait, EntityTrait, Order, QueryFilter};
 
 use crate::entities::{conversation_tokens, keys};
 use crate::error::OrProblem;
-use crate::{Conversation, Key, Page, PageRequest, Store, Workspace};
+use crate::{Conversation, Key, KeyKind, Page, PageRequest, Store, Workspace};
 
 impl Key {
-    /// A new agent key, or an API key when there is no agent, and the token to show once.
-    pub fn generate(workspace_id: WorkspaceId, agent_id: Option<AgentId>) -> (Self, Secret) {
-        let token = if agent_id.is_some() { TokenKind::AgentKey } else { TokenKind::ApiKey }.generate();
+    /// A new key, and the token to show once.
+    pub fn generate(workspace_id: WorkspaceId, kind: KeyKind) -> (Self, Secret) {
+        let token = if kind == KeyKind::Agent { TokenKind::AgentKey } else { TokenKind::ApiKey }.generate();
         let key = Self {
             id: KeyId::generate(),
             workspace_id,
-            agent_id,
+            kind,
+            agent_id: None,
+            created_by: None,
             name: None,
             token_hash: TokenHash::of(token.expose()).to_vec(),
             created_at: Timestamp::now(),
@@ -44,7 +46,10 @@ impl Store {
 }
 
 impl Workspace {
-    pub async fn keys_of(&self, agent: &AgentId, request: &PageRequest) -> Result<Page<Key>> {
-        self.page_of(self.select::<Key>().filter(keys::Column::AgentId.eq(agent.clone())), Order::Asc, request).await
+    /// An agent's keys, or the API keys.
+    pub async fn keys_of(&self, agent: Option<&AgentId>, request: &PageRequest) -> Result<Page<Key>> {
+        let theirs =
+            agent.map_or_else(|| keys::Column::AgentId.is_null(), |agent| keys::Column::AgentId.eq(agent.clone()));
+        self.page_of(self.select::<Key>().filter(theirs), Order::Asc, request).await
     }
 }

@@ -5,7 +5,7 @@ use sea_orm::{EntityTrait, IntoActiveModel, QueryOrder};
 
 use crate::entities::{installation, workspaces};
 use crate::error::{OrProblem, unavailable};
-use crate::{Key, Store, WorkspaceRecord};
+use crate::{Change, Store, WorkspaceRecord};
 
 const KEY_CHECK: &str = "root_key_check";
 
@@ -24,12 +24,11 @@ impl Store {
         self.key_check().await?.ok_or_else(unavailable)
     }
 
-    pub async fn create_workspace(&self, workspace: WorkspaceRecord, first_key: Key) -> Result<()> {
+    pub async fn create_workspace(&self, workspace: WorkspaceRecord) -> Result<Change> {
         let change = self.workspace(workspace.id.clone()).write().await?;
         let insert = workspaces::Entity::insert(workspace.into_active_model());
         insert.exec_without_returning(&change.db()).await.or_problem()?;
-        change.insert(first_key).await?;
-        change.commit().await
+        Ok(change)
     }
 
     pub async fn workspaces(&self) -> Result<Vec<WorkspaceRecord>> {

@@ -47,6 +47,15 @@ impl Workspace {
         self.with_revisions(select, questions::Column::Revision).await
     }
 
+    /// Who wrote the revisions after this one.
+    pub async fn authors_since(&self, question: &QuestionId, number: i32) -> Result<Vec<String>> {
+        let later = self
+            .select::<Revision>()
+            .filter(revisions::Column::QuestionId.eq(question.clone()))
+            .filter(revisions::Column::Number.gt(number));
+        later.select_only().column(revisions::Column::AuthorId).into_tuple().all(&self.db()).await.or_problem()
+    }
+
     pub async fn question_names(&self) -> Result<HashMap<String, QuestionId>> {
         let names = self.select::<Question>().select_only().columns([questions::Column::Name, questions::Column::Id]);
         Ok(names.into_tuple::<(String, QuestionId)>().all(&self.db()).await.or_problem()?.into_iter().collect())

@@ -120,7 +120,7 @@ fn members(object: Value) -> Outcome {
 fn check_origin(request: &HttpRequest) -> Result<()> {
     let Some(origin) = request.headers().get(header::ORIGIN) else { return Ok(()) };
     let origin = Uri::try_from(origin.as_bytes()).unwrap_or_default();
-    let public = settings(request).public_url.as_ref().and_then(|url| url.parse::<Uri>().ok());
+    let public = settings(request).admin.public_url.as_ref().and_then(|url| url.parse::<Uri>().ok());
     let is_ours =
         public.is_some_and(|public| (public.scheme(), public.authority()) == (origin.scheme(), origin.authority()));
     if is_ours || matches!(origin.host(), Some("localhost" | "127.0.0.1" | "[::1]")) {

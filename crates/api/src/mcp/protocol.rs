@@ -11,6 +11,8 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use crate::auth::header;
+
 /// Newest first.
 pub const HANDSHAKE_VERSIONS: [&str; 3] = ["2025-11-25", "2025-06-18", "2025-03-26"];
 pub const STATELESS_VERSION: &str = "2026-07-28";
@@ -116,10 +118,6 @@ impl<'a> Message<'a> {
 /// Only the oldest revision has batches, and it is the one assumed when none is stated.
 pub fn takes_batches(request: &HttpRequest) -> bool {
     header(request, VERSION_HEADER).is_none_or(|version| version == HANDSHAKE_VERSIONS[2])
-}
-
-fn header<'a>(request: &'a HttpRequest, name: &str) -> Option<&'a str> {
-    request.headers().get(name)?.to_str().ok().map(str::trim)
 }
 
 fn decode_name(name: &str) -> Option<Cow<'_, [u8]>> {

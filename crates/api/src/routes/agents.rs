@@ -1,6 +1,6 @@
 use actix_web::web::Path;
 use actix_web::{delete, get, patch, post};
-use askgate_admin::{Admin, AgentChanges, AgentView, KeyView, NewAgent, NewKey};
+use askgate_admin::{Admin, AgentChanges, AgentView, KeyView, NewAgent, NewKey, Reach};
 use askgate_store::{Page, PageRequest};
 use utoipa_actix_web::service_config::ServiceConfig;
 
@@ -18,7 +18,8 @@ pub fn register(config: &mut ServiceConfig) {
         .service(delete_agent)
         .service(create_agent_key)
         .service(list_agent_keys)
-        .service(revoke_agent_key);
+        .service(revoke_agent_key)
+        .service(read_reach);
 }
 
 /// Add an agent
@@ -103,7 +104,7 @@ async fn create_agent_key(admin: Auth<Admin>, id: Path<String>, mut input: Input
 )]
 #[get("/v1/agents/{id}/keys")]
 async fn list_agent_keys(admin: Auth<Admin>, id: Path<String>, input: Input) -> Reply {
-    ok(admin.agent_keys(&id.into_inner().into(), &input.query()?).await?)
+    ok(admin.keys(Some(&id.into_inner().into()), &input.query()?).await?)
 }
 
 /// Revoke an agent key
@@ -113,6 +114,17 @@ async fn list_agent_keys(admin: Auth<Admin>, id: Path<String>, input: Input) -> 
 #[delete("/v1/agents/{id}/keys/{key_id}")]
 async fn revoke_agent_key(admin: Auth<Admin>, ids: Path<(String, String)>) -> Reply {
     let (id, key_id) = ids.into_inner();
-    admin.revoke_agent_key(&id.into(), &key_id.into()).await?;
+    admin.revoke_key(Some(&id.into()), &key_id.into()).await?;
     no_content()
+}
+
+/// Read what an agent's keys can reach
+#[utoipa::path(
+    tag = "Agents",
+    security(("admin_key" = [])),
+    responses((status = 200, description = "Its questions, with their columns and risks", body = Reach))
+)]
+#[get("/v1/agents/{id}/reach")]
+async fn read_reach(admin: Auth<Admin>, id: Path<String>) -> Reply {
+    ok(admin.reach(&id.into_inner().into()).await?)
 }

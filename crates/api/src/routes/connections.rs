@@ -1,6 +1,6 @@
 use actix_web::web::Path;
 use actix_web::{HttpResponse, delete, get, patch, post};
-use askgate_admin::{Admin, ConnectionChanges, ConnectionView, NewConnection};
+use askgate_admin::{Admin, ConnectionChanges, ConnectionView, ExposureView, NewConnection};
 use askgate_domain::Schema;
 use askgate_store::{Page, PageRequest};
 use utoipa_actix_web::service_config::ServiceConfig;
@@ -18,7 +18,8 @@ pub fn register(config: &mut ServiceConfig) {
         .service(edit_connection)
         .service(delete_connection)
         .service(resync_connection)
-        .service(read_schema);
+        .service(read_schema)
+        .service(read_exposure);
 }
 
 /// Register a database
@@ -105,4 +106,15 @@ async fn resync_connection(admin: Auth<Admin>, id: Path<String>) -> Reply {
 #[get("/v1/connections/{id}/schema")]
 async fn read_schema(admin: Auth<Admin>, id: Path<String>) -> Reply {
     ok(admin.schema(&id.into_inner().into()).await?)
+}
+
+/// Read what the approved questions let out
+#[utoipa::path(
+    tag = "Connections",
+    security(("admin_key" = [])),
+    responses((status = 200, description = "Columns, and SQL that narrows the login", body = ExposureView))
+)]
+#[get("/v1/connections/{id}/exposure")]
+async fn read_exposure(admin: Auth<Admin>, id: Path<String>) -> Reply {
+    ok(admin.exposure(&id.into_inner().into()).await?)
 }

@@ -8,7 +8,10 @@ mod conversations;
 mod drafts;
 mod health;
 mod inbox;
+mod members;
 mod questions;
+mod sign_in;
+mod workspace;
 
 use actix_web::HttpResponse;
 use serde::Serialize;
@@ -27,6 +30,9 @@ pub fn register(config: &mut ServiceConfig) {
     inbox::register(config);
     agents::register(config);
     audit::register(config);
+    workspace::register(config);
+    members::register(config);
+    sign_in::register(config);
     health::register(config);
 }
 

@@ -21,7 +21,7 @@ pub(crate) async fn inspect_login(client: &Client) -> Result<Probe, Error> {
     client.batch_execute("SET LOCAL jit = off").await?;
     let rights = client.query_typed_one(&rights_query(), &[]).await?;
     let read_only_reason: Option<String> = rights.try_get(0)?;
-    let mut probe = Probe { read_only: read_only_reason.is_none(), read_only_reason, ..Probe::default() };
+    let mut probe = Probe { read_only: read_only_reason.is_none(), read_only_reason, login: rights.try_get(3)?, ..Probe::default() };
     if rights.try_get(1)? {
         probe.notes.push("The login may make temporary tables, as every new role may. Askgate makes none.".into());
     }
@@ -74,7 +74,7 @@ pub(crate) async fn hidden_table(client: &Client, relations: &[Name]) -> Result<
     Ok(None)
 }
 
-/// Why the login is not read-only, whether it may make temporary tables, and whether it can read any table.
+/// Why the login is not read-only, whether it may make temporary tables, whether it can read any table, and its name.
 /// `mine` holds every role that it can become, inherited or not.
 fn rights_query() -> String {
     format!(
@@ -98,7 +98,8 @@ fn rights_query() -> String {
               WHERE rolname IN ('pg_write_server_files', 'pg_execute_server_program') LIMIT 1)),
            has_database_privilege(current_database(), 'TEMPORARY'),
            EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-                   WHERE {OWN_SCHEMA} AND {READABLE})"
+                   WHERE {OWN_SCHEMA} AND {READABLE}),
+           current_user::text"
     )
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use askgate_domain::{Code, ConversationId, new_id};
 
 use super::{Entry, Verdict};
-use crate::audit::{Line, call_id};
+use crate::audit::{BATCH_PREFIX, Line, call_id};
 
 #[derive(Clone, Default)]
 pub(super) struct Tally {
@@ -54,6 +54,7 @@ pub(super) struct Batch<'a> {
     pub first: &'a Entry,
     pub outcome: &'static str,
     pub call_count: usize,
+    pub total_ms: u64,
     pub records: Vec<u8>,
 }
 
@@ -94,6 +95,7 @@ impl<'a> Ledger<'a> {
         serde_json::to_writer(&mut batch.records, &line).expect("a call record has only text keys");
         batch.records.push(b'\n');
         batch.call_count += 1;
+        batch.total_ms += u64::from(entry.record.duration_ms);
         verdict
     }
 }
@@ -104,7 +106,14 @@ fn batch_for<'a, 'b>(batches: &'b mut Vec<Batch<'a>>, entry: &'a Entry, outcome:
             == (&entry.question_id, &entry.source.agent_id, outcome)
     });
     let index = shared.unwrap_or_else(|| {
-        batches.push(Batch { id: new_id("call"), first: entry, outcome, call_count: 0, records: Vec::new() });
+        batches.push(Batch {
+            id: new_id(BATCH_PREFIX),
+            first: entry,
+            outcome,
+            call_count: 0,
+            total_ms: 0,
+            records: Vec::new(),
+        });
         batches.len() - 1
     });
     &mut batches[index]

@@ -18,9 +18,9 @@ pub(crate) const SQLITE_SET_UP: &str = "
             last_call_id IS a.value ->> 1 AND ended_at IS NULL AND expires_at > NEW.now
             AND (SELECT access_version FROM workspaces WHERE workspaces.id = workspace_id) <= a.value ->> 2));
         SELECT RAISE(ABORT, 'assumptions failed') WHERE changes() <> json_array_length(NEW.accounts);
-        INSERT INTO audit_batches (workspace_id, id, at, agent_id, question_id, outcome, call_count, records)
+        INSERT INTO audit_batches (workspace_id, id, at, agent_id, question_id, outcome, call_count, records, total_ms)
         SELECT value ->> 0, value ->> 1, NEW.now, value ->> 2, value ->> 3, value ->> 4, value ->> 5,
-               CAST(substr(NEW.records, value ->> 6, value ->> 7) AS TEXT)
+               CAST(substr(NEW.records, value ->> 6, value ->> 7) AS TEXT), value ->> 8
         FROM jsonb_each(NEW.batches);
         INSERT INTO masked_values (workspace_id, conversation_id, id, digests)
         SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM jsonb_each(NEW.masked);
@@ -43,9 +43,9 @@ const POSTGRES: &str = "
         UPDATE conversations c SET call_count = (a -> 3)::bigint, row_count = (a -> 4)::bigint, last_call_id = a ->> 5
         FROM matched, held WHERE c.id = matched.id
     ), audited AS (
-        INSERT INTO audit_batches (workspace_id, id, at, agent_id, question_id, outcome, call_count, records)
+        INSERT INTO audit_batches (workspace_id, id, at, agent_id, question_id, outcome, call_count, records, total_ms)
         SELECT b ->> 0, b ->> 1, $4, b ->> 2, b ->> 3, b ->> 4, (b -> 5)::int,
-               convert_from(substr($6::bytea, (b -> 6)::int, (b -> 7)::int), 'UTF8')
+               convert_from(substr($6::bytea, (b -> 6)::int, (b -> 7)::int), 'UTF8'), (b -> 8)::bigint
         FROM jsonb_array_elements($2::jsonb) b, held
     ), remembered AS (
         INSERT INTO masked_values (workspace_id, conversation_id, id, digests)
@@ -82,6 +82,7 @@ impl Writing {
                 batch.call_count,
                 start,
                 length,
+                batch.total_ms,
             )
         }));
         let masked = list(ledger.masked.iter().map(|entry| {

@@ -65,20 +65,42 @@ macro_rules! record {
     };
 }
 
+pub(crate) mod accounts;
+
 entity!(installation = "installation" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub name: String,
     pub value: Vec<u8>,
 });
 
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+pub struct WorkspaceSettings {
+    /// False stops every agent.
+    pub agents_enabled: bool,
+    /// A question's approver must not be its author.
+    pub require_second_approver: bool,
+    /// How long conversations and unmatched wordings are kept. Null means for ever.
+    pub conversation_days: Option<u32>,
+    /// How long both audit trails are kept. Null means for ever.
+    pub audit_days: Option<u32>,
+}
+
+impl Default for WorkspaceSettings {
+    fn default() -> Self {
+        Self { agents_enabled: true, require_second_approver: false, conversation_days: None, audit_days: None }
+    }
+}
+
 entity!(workspaces = "workspaces" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: WorkspaceId,
     pub name: String,
-    pub owner_email: String,
+    pub settings: Json<WorkspaceSettings>,
     pub wrapped_key: Option<Vec<u8>>,
     /// Raised by every [`crate::Change`], and checked by the group commit.
     pub access_version: i64,
+    /// The audit batches before this id are in the hourly counts.
+    pub counted_to: String,
     pub created_at: Timestamp,
 });
 pub use workspaces::Model as WorkspaceRecord;
@@ -230,11 +252,34 @@ entity!(agents = "agents" {
 });
 record!(agents as Agent, "agent", id: AgentId = Id);
 
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    EnumIter,
+    DeriveActiveEnum,
+    serde::Serialize,
+    serde::Deserialize,
+    utoipa::ToSchema,
+)]
+#[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
+pub enum KeyKind {
+    Admin,
+    /// Can resync, propose questions and check on them, but never approve or read rows.
+    Pipeline,
+    Agent,
+}
+
 entity!(keys = "keys" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: KeyId,
     pub workspace_id: WorkspaceId,
-    /// `None` for an admin's API key.
+    pub kind: KeyKind,
+    /// The person behind it, unless it came from the operator.
+    pub created_by: Option<String>,
     pub agent_id: Option<AgentId>,
     pub name: Option<String>,
     pub token_hash: Vec<u8>,
@@ -341,7 +386,26 @@ entity!(audit_batches = "audit_batches" {
     pub question_id: Option<QuestionId>,
     pub outcome: String,
     pub call_count: i32,
+    pub total_ms: i64,
     /// One call a line, as JSON.
     pub records: String,
 });
 record!(audit_batches as AuditBatch, "audit record", id: String = Id);
+
+entity!(traffic = "traffic" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub workspace_id: WorkspaceId,
+    /// Hours since 1970.
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub hour: i64,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub agent_id: AgentId,
+    /// Empty for a name that was no question's.
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub question_id: String,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub outcome: String,
+    pub calls: i64,
+    pub total_ms: i64,
+});
+record!(traffic as Traffic, "hour", hour: i64 = Hour);

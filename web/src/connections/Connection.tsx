@@ -1,0 +1,172 @@
+import { Group, NativeSelect, Stack, TextInput, Textarea } from "@mantine/core";
+import { Database } from "lucide-react";
+import { useLocation, useParams } from "wouter";
+
+import { byId, dataOf, http } from "../api/client";
+import { useConnections } from "../api/lists";
+import { useExposure } from "../schema/exposure";
+import { useMay } from "../shell/session";
+import { Act, ButtonTo, CodeBlock, Confirm, Dialog, Form, announce } from "../ui/controls";
+import { count, when } from "../ui/format";
+import { useAddress, useFields } from "../ui/hooks";
+import { Facts, Panel, Part, Screen } from "../ui/layout";
+import { Empty, Loaded, Note } from "../ui/states";
+import { Progress } from "./Progress";
+import { Rotate } from "./Rotate";
+import { type Connection as View, SafetyChips, StatusChip, placeOf } from "./chips";
+import { DESCRIPTION, timeZones } from "./fields";
+
+export default function Connection() {
+  const { id } = useParams();
+  return (
+    <Loaded query={useConnections()}>
+      {(all) => {
+        const connection = all.find((connection) => connection.id === id);
+        if (connection) return <Details key={id} connection={connection} />;
+        return (
+          <Screen title="Connection">
+            <Panel>
+              <Empty icon={Database} title="There is no such connection">
+                It may have been deleted.
+              </Empty>
+            </Panel>
+          </Screen>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Details({ connection }: { connection: View }) {
+  const [, go] = useLocation();
+  const { manage } = useMay();
+  const isNew = useAddress().get("new");
+  const path = byId(connection.id);
+  const actions = (
+    <>
+      {manage && (
+        <Act
+          disabled={connection.status === "syncing"}
+          act={() => dataOf(http.POST("/v1/connections/{id}/resync", path))}
+        >
+          Resync
+        </Act>
+      )}
+      {manage && (
+        <Dialog opener="Rotate" title="Replace the connection string" size="lg">
+          {(close) => <Rotate id={connection.id} done={close} />}
+        </Dialog>
+      )}
+      {manage && (
+        <Confirm
+          action="Delete"
+          title={`Delete ${connection.name}?`}
+          act={() => dataOf(http.DELETE("/v1/connections/{id}", path)).then(() => go("/connections"))}
+        >
+          Its {count(connection.question_count, "question")} go with it, and agents stop answering from it at once. Your
+          database is not touched.
+        </Confirm>
+      )}
+      {connection.synced_at && <ButtonTo href={`/review?connection=${connection.id}`}>Review questions</ButtonTo>}
+    </>
+  );
+  return (
+    <Screen title={connection.name} about={<span className="mono">{placeOf(connection)}</span>} actions={actions}>
+      <Panel>
+        {isNew && connection.status !== "failed" && (
+          <Part>
+            <Progress reached={connection.synced_at ? 3 : 2} />
+          </Part>
+        )}
+        <Part>
+          <Group gap={6}>
+            <StatusChip connection={connection} />
+            <SafetyChips connection={connection} />
+          </Group>
+          <Facts
+            facts={{
+              Questions: connection.question_count,
+              "Schema fingerprint": <span className="mono">{connection.schema_fingerprint ?? "Not read yet"}</span>,
+              "Last read": when(connection.synced_at),
+              Connected: when(connection.created_at),
+            }}
+          />
+          <Findings connection={connection} />
+        </Part>
+      </Panel>
+      <div className="columns">
+        <About connection={connection} />
+        {connection.engine === "postgres" && connection.synced_at && <NarrowRole connection={connection} />}
+      </div>
+    </Screen>
+  );
+}
+
+function Findings({ connection }: { connection: View }) {
+  return (
+    <>
+      {connection.last_sync_error && (
+        <Note tone="bad" title="The schema could not be read">
+          {connection.last_sync_error} Askgate keeps trying.
+        </Note>
+      )}
+      {connection.read_only_reason && (
+        <Note tone="warn" title="This login can write">
+          {connection.read_only_reason} Questions still run read-only, but a narrower login is safer.
+        </Note>
+      )}
+      {connection.hidden_tables.map(({ table, fix }) => (
+        <Note key={table} tone="warn" title={`Row-level security hides every row of ${table}`}>
+          <Stack gap={6}>
+            Questions on it fail until the table&apos;s owner runs this.
+            <CodeBlock label={`the fix for ${table}`}>{fix}</CodeBlock>
+          </Stack>
+        </Note>
+      ))}
+      {connection.notes.map((note) => (
+        <span key={note} className="quiet">
+          {note}
+        </span>
+      ))}
+    </>
+  );
+}
+
+function About({ connection }: { connection: View }) {
+  const { name, description, time_zone } = connection;
+  const { values, field } = useFields({ name, description: description ?? "", time_zone });
+  const save = () =>
+    dataOf(http.PATCH("/v1/connections/{id}", { ...byId(connection.id), body: values })).then(() => announce("Saved."));
+  return (
+    <Panel title="Details">
+      <Part>
+        <Form label="Save" save={save} locked={!useMay().manage}>
+          <TextInput label="Name" {...field("name")} />
+          <Textarea {...DESCRIPTION} {...field("description")} />
+          <NativeSelect label="Time zone" data={timeZones(time_zone)} {...field("time_zone")} />
+        </Form>
+      </Part>
+    </Panel>
+  );
+}
+
+function NarrowRole({ connection }: { connection: View }) {
+  return (
+    <Panel
+      title="Narrow the login"
+      about="This leaves the login just what the approved questions read. Askgate then sees, and drafts for, nothing else."
+    >
+      <Loaded query={useExposure(connection)}>
+        {({ role_sql }) => (
+          <Part>
+            {role_sql ? (
+              <CodeBlock label="the narrowed role SQL">{role_sql}</CodeBlock>
+            ) : (
+              <Note>Approve some questions, and the SQL appears here.</Note>
+            )}
+          </Part>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

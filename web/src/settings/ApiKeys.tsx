@@ -1,0 +1,83 @@
+import { Radio, Stack, TextInput } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { KeyRound } from "lucide-react";
+import { useState } from "react";
+
+import { FreshKey, type Key, KeyList } from "../agents/KeyList";
+import { type Schemas, byId, dataOf, http } from "../api/client";
+import { everything } from "../api/lists";
+import { Dialog, Form } from "../ui/controls";
+import { useFields } from "../ui/hooks";
+import { Panel } from "../ui/layout";
+import { Empty, Loaded } from "../ui/states";
+
+export function ApiKeys() {
+  const [fresh, setFresh] = useState<Key>();
+  const keys = useQuery({
+    queryKey: ["api-keys"],
+    queryFn: () => everything((query) => http.GET("/v1/api-keys", { params: { query } })),
+  });
+  const make = (
+    <Dialog opener="Make a key" button={{ variant: "filled" }}>
+      {(close) => (
+        <NewKey
+          done={(key) => {
+            setFresh(key);
+            close();
+          }}
+        />
+      )}
+    </Dialog>
+  );
+  return (
+    <Panel
+      title="API keys"
+      about="For scripts that manage this workspace. Agents have keys of their own."
+      actions={make}
+    >
+      <FreshKey secret={fresh?.key} />
+      <Loaded query={keys}>
+        {(items) =>
+          items.length === 0 ? (
+            <Empty icon={KeyRound} title="No API keys">
+              Everything in the console can be done through the API too.
+            </Empty>
+          ) : (
+            <KeyList
+              keys={items}
+              revoke={({ id }) => dataOf(http.DELETE("/v1/api-keys/{id}", byId(id)))}
+              consequence="Whatever uses it stops working at once."
+            />
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}
+
+function NewKey({ done }: { done: (key: Key) => void }) {
+  const { values, field } = useFields({ name: "" });
+  const [kind, setKind] = useState<Schemas["KeyKind"]>("pipeline");
+  return (
+    <Form label="Make the key" save={() => dataOf(http.POST("/v1/api-keys", { body: { ...values, kind } })).then(done)}>
+      <TextInput
+        label="Name"
+        placeholder="Deploy pipeline"
+        required
+        withAsterisk={false}
+        data-autofocus
+        {...field("name")}
+      />
+      <Radio.Group label="What it may do" value={kind} onChange={(kind) => setKind(kind as Schemas["KeyKind"])}>
+        <Stack gap={10} mt={6}>
+          <Radio
+            value="pipeline"
+            label="Pipeline"
+            description="Resync, propose questions and check on them. It can never approve, or read rows."
+          />
+          <Radio value="admin" label="Admin" description="Everything that an admin can." />
+        </Stack>
+      </Radio.Group>
+    </Form>
+  );
+}
