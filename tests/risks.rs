@@ -84,3 +84,47 @@ fn the_schema_is_read_again_on_a_schedule() {
     world.shop.run("ALTER TABLE orders DROP COLUMN code");
     eventually("it is suspended", || world.admin.get(&question.path).ok()["status"] == "suspended");
 }
+
+#[test]
+fn a_column_added_to_a_row_that_is_taken_whole_never_leaves() {
+    let world = World::new();
+    let added = "ALTER TABLE {} ADD COLUMN api_key text DEFAULT 'key77'";
+    let swapped = "ALTER TABLE {} DROP COLUMN name, ADD COLUMN api_key text DEFAULT 'key77'";
+    let cases = [
+        ("SELECT to_jsonb(p) AS j FROM {} p", added),
+        ("SELECT to_jsonb(p.*) AS j FROM {} p", swapped),
+        ("SELECT json_agg(t) AS j FROM (SELECT * FROM {}) t", added),
+        ("SELECT c FROM (SELECT *, 'none'::text FROM {}) t(a, b, c)", added),
+    ];
+    for (index, (query, change)) in cases.into_iter().enumerate() {
+        let on_table = |text: &str| text.replace("{}", &format!("products_{index}"));
+        world.shop.run(&on_table("CREATE TABLE {} (id integer, name text); INSERT INTO {} VALUES (1, 'Tea')"));
+        let question = world.approved(json!({"query": on_table(query)}));
+        let conversation = world.agent.start();
+        let ask = || conversation.ask(question.body.text("name"), json!({}));
+        ask().ok();
+
+        world.shop.run(&on_table(change));
+        let refused = ask();
+        assert!(refused.status != 200 && !refused.text.contains("key77"), "{query}");
+        eventually("it is suspended", || world.admin.get(&question.path).ok()["status"] == "suspended");
+        world.admin.approve(&question);
+        assert!(ask().rows().to_string().contains("key77"), "{query}");
+    }
+}
+
+#[test]
+fn a_view_that_was_locked_while_the_schema_was_read_suspends_nothing() {
+    let world = World::new();
+    world.shop.run("CREATE VIEW contacts AS SELECT id AS who, name, phone FROM customers");
+    let question = world.approved(scoped("SELECT name FROM contacts WHERE who = :me"));
+    let locker = world.shop.connect();
+    locker.run("BEGIN; LOCK TABLE customers");
+    world.admin.post(&world.connection.at("resync"), json!({})).expect(202);
+    let past_the_schema = "wait_event_type = 'Lock' AND query LIKE '%contacts%'";
+    eventually("the question is being checked", || world.shop.sessions("reader", past_the_schema) > 0);
+    locker.run("ROLLBACK");
+    assert_mentions(&world.admin.synced(&world.connection)["last_sync_error"].to_string(), &["contacts", "locked"]);
+    world.admin.get(&question.path).ok().has(json!({"status": "approved"}));
+    world.admin.resync(&world.connection).has(json!({"last_sync_error": null}));
+}

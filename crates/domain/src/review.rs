@@ -46,8 +46,10 @@ pub enum Exposure {
     Definition { name: TableName, digest: String },
     /// A personal table that is read without being restricted to the caller.
     Unscoped(TableName),
-    /// A sensitive column that leaves unmasked.
+    /// A sensitive column that leaves unmasked, or can be guessed piece by piece.
     Sensitive { table: TableName, column: String },
+    /// A table whose columns are taken all together or by position. Calls fail once it has other columns than these.
+    WholeRow { table: TableName, columns: Vec<String> },
 }
 
 /// A large table that a query's plan reads whole.

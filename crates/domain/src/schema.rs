@@ -62,6 +62,9 @@ pub struct Table {
     /// The query of a view.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub definition: Option<String>,
+    /// Whether a lock kept a view's query from being read this time.
+    #[serde(skip)]
+    pub was_locked: bool,
 }
 
 impl Table {

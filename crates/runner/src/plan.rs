@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use askgate_domain::{Definition, Limits, Parameter};
+use askgate_domain::{Definition, Exposure, Limits, Parameter, Review, TableName};
 use askgate_guard::{CheckedQuery, Piece, Slot};
 
 use crate::rows::Column;
@@ -18,6 +18,8 @@ pub struct Plan {
     /// The pinned output columns, hidden ones included.
     pub(crate) columns: Vec<Column>,
     pub(crate) limits: Limits,
+    /// The tables that must still have exactly these columns, or the run fails as a schema change.
+    pub(crate) whole_rows: Vec<(TableName, Vec<String>)>,
 }
 
 impl Plan {
@@ -31,7 +33,17 @@ impl Plan {
             parameters: definition.parameters.clone(),
             columns: names.map(|name| Column::new(name, definition.masks.get(name).copied())).collect(),
             limits: definition.limits,
+            whole_rows: Vec::new(),
         }
+    }
+
+    /// Keeps out columns that the approver did not see, where selecting outputs by name cannot.
+    pub fn held_to(self, approved: Review) -> Self {
+        let whole_rows = approved.exposure.into_iter().filter_map(|exposure| match exposure {
+            Exposure::WholeRow { table, columns } => Some((table, columns)),
+            _ => None,
+        });
+        Self { whole_rows: whole_rows.collect(), ..self }
     }
 
     pub fn query(&self) -> &CheckedQuery {

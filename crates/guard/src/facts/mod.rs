@@ -11,6 +11,7 @@ use std::ops::Range;
 use askgate_domain::{Table, TableKind};
 
 use crate::Name;
+pub(crate) use lineage::{Lineage, Origin};
 pub(crate) use term::{Aggregate, Comparison, Literal, Op, Term, Type};
 
 pub(crate) type BlockId = usize;
@@ -55,6 +56,10 @@ pub(crate) struct Block {
     pub grouping: Grouping,
     pub group_conditions: Vec<Term>,
     pub outputs: Vec<Output>,
+    /// The sources whose columns are among the outputs through a `*`.
+    pub starred: Vec<SourceId>,
+    /// The sources whose columns are taken by position.
+    pub positional: Vec<SourceId>,
     pub distinct: Distinct,
     pub order: Vec<SortKey>,
     pub limit: Option<Term>,

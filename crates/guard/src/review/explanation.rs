@@ -146,7 +146,7 @@ impl Writer<'_> {
         let name = quoted(column.name);
         let mut value =
             column.term.as_ref().map_or("a value that cannot be traced".to_owned(), |term| self.words.value(term));
-        let origins = column.term.iter().flat_map(|term| self.facts.origins(term));
+        let origins = column.term.iter().flat_map(|term| self.facts.lineage(term).origins);
         let (viewed, stored): (Vec<_>, Vec<_>) = origins.partition(|origin| is_view(origin.table));
         if !viewed.is_empty() && !stored.is_empty() {
             let stored = stored

@@ -1,6 +1,7 @@
 //! What an approver reads, made from a query's facts and the schema alone.
 
 mod explanation;
+mod guessing;
 mod indexes;
 mod risks;
 mod scope;

@@ -6,9 +6,9 @@ use askgate_domain::survey::Survey;
 use askgate_domain::{Exposure, Mask, Parameter, Risk, RiskCode, Scan, Schema, Table, TableName};
 
 use super::words::{plain, quoted};
-use super::{AnswerColumn, indexes, scope};
+use super::{AnswerColumn, guessing, indexes, scope};
 use crate::Name;
-use crate::facts::{Facts, Opaque};
+use crate::facts::{Facts, Lineage, Opaque, Origin, SourceId};
 
 pub(super) fn assess(
     facts: &Facts,
@@ -17,10 +17,13 @@ pub(super) fn assess(
     survey: &Survey,
     scans: &[Scan],
 ) -> (Vec<Risk>, BTreeSet<Exposure>) {
-    let mut findings = Findings { facts, survey, risks: BTreeSet::new(), exposure: BTreeSet::new() };
+    let proof = scope::prove(facts, parameters, survey);
+    let mut findings = Findings { facts, survey, proof: &proof, risks: BTreeSet::new(), exposure: BTreeSet::new() };
     findings.sources();
     findings.unscoped(parameters);
     answer.iter().filter(|column| column.mask != Some(Mask::Hide)).for_each(|column| findings.leaving(column));
+    guessing::probes(facts, parameters).into_iter().for_each(|probe| findings.probed(probe));
+    findings.whole_rows(facts.blocks.iter().flat_map(|block| &block.positional).copied().collect());
     scans.iter().for_each(|scan| findings.scan(scan));
     facts.opaque.iter().for_each(|part| findings.opaque(part));
     (findings.risks.into_iter().map(|(code, message)| Risk { code, message }).collect(), findings.exposure)
@@ -29,6 +32,7 @@ pub(super) fn assess(
 struct Findings<'a> {
     facts: &'a Facts<'a>,
     survey: &'a Survey,
+    proof: &'a scope::Proof<'a>,
     risks: BTreeSet<(RiskCode, String)>,
     exposure: BTreeSet<Exposure>,
 }
@@ -59,8 +63,8 @@ impl Findings<'_> {
     }
 
     fn unscoped(&mut self, parameters: &[Parameter]) {
-        let tables = scope::unscoped_tables(self.facts, parameters, self.survey);
-        let tables: BTreeMap<TableName, &Table> = tables.into_iter().map(|table| (table.into(), table)).collect();
+        let tables: BTreeMap<TableName, &Table> =
+            self.proof.unscoped.iter().map(|&table| (table.into(), table)).collect();
         let advice = match parameters.iter().any(|parameter| parameter.bound_to.is_some()) {
             true => "The caller's identity does not limit every row that is read there. Tie each to the caller",
             false => "Nothing ties the question to who is calling. Add a condition on a value bound to the caller",
@@ -81,7 +85,10 @@ impl Findings<'_> {
         let Some(term) = &column.term else {
             return self.warn(RiskCode::Opaque, format!("Askgate cannot tell where {output} comes from. {ASK_AUTHOR}"));
         };
-        for origin in self.facts.origins(term) {
+        let lineage = self.facts.lineage(term);
+        self.whole_rows(lineage.whole);
+        for origin in lineage.origins {
+            self.anothers_detail(&origin);
             let (table, field) = (TableName::from(origin.table), origin.field.name.clone());
             let is_masked = column.mask == Some(Mask::LastFour);
             if self.survey.is_sensitive(origin.table, origin.field) && !(is_masked && origin.unchanged) {
@@ -99,6 +106,44 @@ impl Findings<'_> {
             }
             self.exposure.insert(Exposure::Column { output: column.name.to_owned(), table, column: field });
         }
+    }
+
+    fn probed(&mut self, probe: Lineage) {
+        self.whole_rows(probe.whole);
+        for origin in probe.origins {
+            self.anothers_detail(&origin);
+            if self.survey.is_sensitive(origin.table, origin.field) {
+                let message = format!(
+                    "The agent could work out the sensitive column {} of {} piece by piece, by trying values. Compare \
+                     it only whole and for equality, or leave the comparison out.",
+                    plain(&origin.field.name),
+                    plain(&origin.table.name)
+                );
+                self.warn(RiskCode::SensitiveColumn, message);
+                self.exposure
+                    .insert(Exposure::Sensitive { table: origin.table.into(), column: origin.field.name.clone() });
+            }
+        }
+    }
+
+    fn anothers_detail(&mut self, origin: &Origin) {
+        if self.proof.is_anothers_detail(origin) {
+            let message = format!(
+                "A caller could learn {} from someone else's row in {}, which their own records only refer to. Leave \
+                 it out, or accept this only if callers may see it.",
+                plain(&origin.field.name),
+                plain(&origin.table.name)
+            );
+            self.warn(RiskCode::UnscopedPersonalData, message);
+            self.exposure.insert(Exposure::Unscoped(origin.table.into()));
+        }
+    }
+
+    fn whole_rows(&mut self, sources: Vec<SourceId>) {
+        self.exposure.extend(self.facts.tables_behind(sources).into_iter().map(|table| Exposure::WholeRow {
+            table: table.into(),
+            columns: table.fields.iter().map(|field| field.name.clone()).collect(),
+        }));
     }
 
     fn scan(&mut self, scan: &Scan) {

@@ -88,7 +88,11 @@ pub(crate) async fn read_schema(client: &Client) -> Result<Schema, Error> {
     )?;
     let mut views = oids;
     views.retain(|oid| matches!(tables[oid].kind, TableKind::View | TableKind::MaterializedView));
-    for (oid, definition) in read_views(client, &views).await? {
+    let views = read_views(client, &views).await?;
+    for oid in views.locked {
+        tables.entry(oid).and_modify(|view| view.was_locked = true);
+    }
+    for (oid, definition) in views.definitions {
         tables.entry(oid).and_modify(|view| view.definition = definition);
     }
     for row in estimates {

@@ -59,6 +59,7 @@ impl Prepared {
         if plain {
             assertions.extend(plan.query().relations().iter().map(reach::table_assertion));
         }
+        assertions.extend(plan.whole_rows.iter().map(|(table, columns)| reach::columns_assertion(table, columns)));
         let (selected, assertions) = (selected.join(", "), assertions.join(" OR "));
         let sql =
             format!("SELECT {selected} FROM ({}) askgate_result WHERE ({assertions}){ONLY_IF_READ_ONLY}", typed.sql);

@@ -1,6 +1,6 @@
 //! What a query's names reach on the live database: whether it may run at all, and whether it runs customer code.
 
-use askgate_domain::Engine;
+use askgate_domain::{Engine, TableName};
 use askgate_guard::{CheckedQuery, Name, Piece, is_harmless_builtin};
 use futures_util::future::try_join;
 use postgres_protocol::escape::escape_identifier;
@@ -104,6 +104,13 @@ async fn has_plain_surroundings(client: &Client, query: &CheckedQuery, pieces: &
 /// A condition that the server can parse only while the name means a table: views cannot be sampled.
 pub(super) fn table_assertion(relation: &Name) -> String {
     format!("EXISTS (SELECT FROM {} TABLESAMPLE pg_catalog.system (0))", quoted(relation))
+}
+
+/// A condition that the server can parse only while the table has these columns and no others.
+pub(super) fn columns_assertion(table: &TableName, columns: &[String]) -> String {
+    let table = quoted(&Name { namespace: Some(table.namespace.clone()), name: table.name.clone() });
+    let listed: Vec<String> = columns.iter().map(|column| format!("t.{}", escape_identifier(column))).collect();
+    format!("EXISTS (SELECT * FROM {table} UNION ALL SELECT {} FROM {table} t)", listed.join(", "))
 }
 
 fn quoted(relation: &Name) -> String {

@@ -106,3 +106,7 @@ async fn read_indexes(connection: &mut SqliteConnection, table: &str) -> sqlx::R
     });
     Ok(indexes.collect())
 }
+
+pub(super) async fn column_names(connection: &mut SqliteConnection, table: &str) -> sqlx::Result<Vec<String>> {
+    sqlx::query_scalar(COLUMNS).bind(table).fetch_all(connection).await
+}

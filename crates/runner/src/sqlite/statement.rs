@@ -8,6 +8,7 @@ use askgate_guard::{CheckedQuery, Piece};
 use sqlx::sqlite::SqliteColumn;
 use sqlx::{AssertSqlSafe, Column, Executor, SqlSafeStr, SqlStr, SqliteConnection, Statement};
 
+use super::introspect::column_names;
 use super::pool::unreadable;
 use super::values::Declared;
 use super::{GENERAL_ERROR, result_code};
@@ -24,6 +25,12 @@ impl Prepared {
         let (text, columns) = describe(connection, plan.query(), &plan.pieces).await.map_err(|problem| {
             if problem.code == Code::QueryRefused { RunError::SchemaChanged } else { RunError::Unreachable(problem) }
         })?;
+        for (table, approved) in &plan.whole_rows {
+            let present = column_names(connection, &table.name).await;
+            if present.map_err(|_| RunError::Unreachable(unreadable()))? != *approved {
+                return Err(RunError::SchemaChanged);
+            }
+        }
         let find = |name: &str| {
             let mut named = columns.iter().enumerate().filter(|(_, column)| column.name == name);
             let (position, column) = named.next().filter(|_| named.next().is_none())?;

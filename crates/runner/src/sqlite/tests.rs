@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use askgate_domain::{Argument, Definition, Engine, FieldKind, Limits, Mask, Secret, TableKind};
+use askgate_domain::{
+    Argument, Definition, Engine, Exposure, FieldKind, Limits, Mask, Review, Secret, TableKind, TableName,
+};
 use serde_json::{Value, json};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Executor, SqliteConnection};
@@ -269,4 +271,17 @@ async fn only_a_large_table_read_whole_is_a_scan() {
         let found: Vec<_> = scans.iter().map(|scan| (scan.table.name.as_str(), scan.estimated_rows)).collect();
         assert_eq!(found, Vec::from_iter(is_scan.then_some(("orders", 12_004))), "{text}");
     }
+}
+
+#[tokio::test]
+async fn a_table_taken_by_position_must_keep_its_columns() {
+    let mut shop = Shop::new().await;
+    shop.owner.execute("CREATE TABLE pairs (a, b); INSERT INTO pairs VALUES (1, 2)").await.unwrap();
+    let plan = shop.plan("WITH t(x, y) AS (SELECT * FROM pairs) SELECT y FROM t", json!([])).await.unwrap();
+    let table = TableName { namespace: "main".into(), name: "pairs".into() };
+    let exposure = [Exposure::WholeRow { table, columns: vec!["a".into(), "b".into()] }].into();
+    let plan = Arc::new(Arc::into_inner(plan).unwrap().held_to(Review { exposure, ..Review::default() }));
+    assert_eq!(shop.run(&plan, &[]).await.unwrap().0, json!([{"y": 2}]));
+    shop.owner.execute("DROP TABLE pairs; CREATE TABLE pairs (a, api_key)").await.unwrap();
+    assert!(matches!(shop.run(&plan, &[]).await, Err(RunError::SchemaChanged)));
 }

@@ -1,6 +1,8 @@
 //! Which columns tell one person from another, and which ways of tidying them keep people apart.
 
-use askgate_domain::survey::{Survey, words};
+use std::ptr;
+
+use askgate_domain::survey::{Survey, singular, words};
 use askgate_domain::{Field, FieldKind, IdentifyBy, Table, TableName};
 
 use crate::facts::{Op, Term, Type};
@@ -17,6 +19,10 @@ pub(super) enum Tidying {
     Punctuation,
     /// Letters, or a prefix. Most emails have the same digits: none.
     AsPhone,
+}
+
+pub(in crate::review) fn untidied(term: &Term) -> &Term {
+    peel(term).0
 }
 
 /// The value under its tidying.
@@ -60,14 +66,24 @@ pub(super) fn identifies(survey: &Survey, table: &Table, field: &Field, attribut
         links.filter_map(|link| survey.schema().table(Some(&link.target_namespace), &link.target_table)).collect();
     let is_named_alike = name.concat() == words(attribute).concat();
     // A customer's number that happens to equal an order's does not make the order theirs.
-    let may_be_meant = |keyed: &Table| is_named_alike || survey.is_party(keyed) || !is_callers_key(survey, attribute);
+    let keyed_by = tables_keyed_by(survey, attribute);
+    let may_be_meant = |keyed: &Table| is_named_alike || keyed_by.is_empty() || keyed_by.contains(&keyed.into());
+    // The people whom the caller referred or manages are not the caller.
+    let leads_to_caller = |parent: &Table| match survey.caller() {
+        _ if ptr::eq(parent, table) => false,
+        Some(caller) if caller.identifiers.iter().any(|identifier| identifier.attribute == attribute) => {
+            is_named_alike || caller.table == parent.into()
+        }
+        _ => may_be_meant(parent),
+    };
     bears_tidying
         && match &parents[..] {
             _ if contact.is_some() => true,
+            _ if is_alone(&table.primary_key) && keyed_by.contains(&table.into()) => true,
             [] if unique_keys(table).any(is_alone) => may_be_meant(table),
             [] if name == ["id"] && table.primary_key.is_empty() => may_be_meant(table),
             [] => is_named_alike && is_reference(&name),
-            _ => parents.iter().any(|parent| survey.is_personal(parent) && may_be_meant(parent)),
+            _ => parents.iter().any(|parent| survey.is_personal(parent) && leads_to_caller(parent)),
         }
 }
 
@@ -76,9 +92,33 @@ pub(super) fn unique_keys(table: &Table) -> impl Iterator<Item = &[String]> {
     [&table.primary_key[..]].into_iter().chain(indexed).filter(|key| !key.is_empty())
 }
 
-fn is_callers_key(survey: &Survey, attribute: &str) -> bool {
+/// The caller table for its own key, or else the parties that an attribute such as `employee_id` is named after.
+fn tables_keyed_by(survey: &Survey, attribute: &str) -> Vec<TableName> {
     let mut identifiers = survey.caller().into_iter().flat_map(|caller| &caller.identifiers);
-    identifiers.any(|identifier| identifier.by == IdentifyBy::Key && identifier.attribute == attribute)
+    if let Some(key) = identifiers.find(|found| found.by == IdentifyBy::Key && found.attribute == attribute) {
+        return vec![key.column.table.clone()];
+    }
+    let name = words(attribute).concat();
+    let parties = survey.schema().tables.iter().filter(|table| survey.is_party(table));
+    parties.filter(|table| name == format!("{}id", noun(table))).map(TableName::from).collect()
+}
+
+/// Whether a column only says who someone is or what they do, as a name badge would.
+pub(super) fn is_name_like(table: &Table, field: &Field) -> bool {
+    const BADGE: &str = "name firstname lastname fullname displayname surname forename nickname initials title honorific \
+                         salutation speciality specialty specialisation specialization role position profession department";
+    const PRIVATE: &str = "account bank birth contact emergency father file host kin legal login maiden mother partner \
+                           previous spouse street user";
+    let name = words(&field.name);
+    let is_badge =
+        name.last().is_some_and(|last| is_among(last, BADGE)) && !name.iter().any(|word| is_among(word, PRIVATE));
+    // The caller's own row holds the key already, and a link to a list of roles only leads to another such column.
+    let is_badge_link = matches!(&name[..], [.., what, last] if last == "id" && is_among(what, BADGE));
+    is_badge || is_badge_link || table.primary_key.contains(&field.name)
+}
+
+pub(super) fn noun(table: &Table) -> String {
+    words(&table.name).last().map(|word| singular(word)).unwrap_or_default()
 }
 
 fn contact_kind(survey: &Survey, table: &Table, field: &Field, name: &[String]) -> Option<IdentifyBy> {

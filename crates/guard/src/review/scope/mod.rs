@@ -7,26 +7,50 @@ mod identity;
 mod knowledge;
 mod standing;
 
+use std::collections::BTreeSet;
+
 use askgate_domain::survey::Survey;
 use askgate_domain::{Parameter, Table};
 
 use crate::facts::{
-    Block, BlockId, CombinationKind, Comparison, Distinct, Facts, Grouping, Op, ROOT, Source, SourceId, Term,
+    Block, BlockId, CombinationKind, Comparison, Distinct, Facts, Grouping, Op, Origin, ROOT, Source, SourceId, Term,
 };
-use identity::{Tidying, peel};
+pub(super) use identity::untidied;
+use identity::{Tidying, is_name_like, noun, peel};
 use knowledge::{Anchor, Anchors, Knowledge, meet, raise};
 use standing::{Kinship, Standing};
 
 /// Hundreds of times what a query over a dozen tables takes.
 const STEPS: usize = 1_000_000;
 
-pub(super) fn unscoped_tables<'s>(facts: &Facts<'s>, parameters: &[Parameter], survey: &Survey) -> Vec<&'s Table> {
+pub(super) struct Proof<'s> {
+    /// The personal tables that are not restricted to the caller.
+    pub unscoped: Vec<&'s Table>,
+    /// The sources that hold another party whom the caller's rows refer to, or that party's address.
+    others: BTreeSet<SourceId>,
+}
+
+impl Proof<'_> {
+    /// Whether the column tells more of another party than who they are.
+    pub fn is_anothers_detail(&self, origin: &Origin) -> bool {
+        self.others.contains(&origin.source) && !is_name_like(origin.table, origin.field)
+    }
+}
+
+pub(super) fn prove<'s>(facts: &Facts<'s>, parameters: &[Parameter], survey: &Survey) -> Proof<'s> {
     let steps_left = if facts.is_abridged() { 0 } else { STEPS };
     let mut prover = Prover { facts, kinship: Kinship { survey, parameters }, known: Knowledge::default(), steps_left };
     prover.until_settled(|prover| prover.visit(ROOT, &[]));
     let unproved = facts.sources.iter().enumerate().filter(|(id, _)| prover.known.standing(*id).is_none());
     let tables = unproved.filter_map(|(_, source)| if let Source::Table(table) = source { Some(*table) } else { None });
-    tables.filter(|table| survey.is_personal(table)).collect()
+    let is_other = |id: &SourceId| {
+        let is_private = |table| survey.is_party(table) || noun(table) == "address";
+        prover.known.standing(*id) == Some(Standing::Shared) && facts.sources[*id].table().is_some_and(is_private)
+    };
+    Proof {
+        unscoped: tables.filter(|table| survey.is_personal(table)).collect(),
+        others: (0..facts.sources.len()).filter(is_other).collect(),
+    }
 }
 
 struct Prover<'a> {

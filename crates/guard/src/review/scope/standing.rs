@@ -3,18 +3,20 @@
 use std::collections::BTreeMap;
 use std::ptr;
 
-use askgate_domain::survey::{Survey, singular, words};
+use askgate_domain::survey::{Survey, words};
 use askgate_domain::{ForeignKey, Parameter, Table, TableName};
 
-use super::identity::{Tidying, identifies, is_among, unique_keys};
+use super::identity::{Tidying, identifies, is_among, noun, unique_keys};
 use super::knowledge::{Anchor, Anchors, Row, raise};
 use crate::facts::{SourceId, is_view};
 
 /// The caller may see a row of any standing. The standing decides which of the rows that refer to it follow.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Standing {
-    /// Others have it too, like the caller's doctor. Nothing follows.
+    /// Others have it too, like the caller's doctor. Nothing follows, and of a party only the name may be shown.
     Shared,
+    /// No one else's secret, like a shop's address or one on the caller's order. Nothing follows.
+    Open,
     /// A record that one of the caller's refers to, like the order of a payment. What can be no one else's follows.
     Related,
     /// The caller's organisation, or one of its records. All but its people follow.
@@ -60,7 +62,7 @@ impl<'a> Kinship<'a> {
                 column: link.target_columns.first()?,
                 row: None,
             };
-            Some((key, Standing::Shared))
+            Some((key, Standing::Open))
         };
         addresses.filter_map(anchor).collect()
     }
@@ -83,7 +85,7 @@ impl<'a> Kinship<'a> {
         let guessed_keys = self.guessed_keys(table);
         let itself = unique_keys(table).chain(guessed_keys).filter_map(|key| holding(key, table, key)).max();
         if !self.survey.is_personal(table) {
-            return itself.map(|_| Standing::Shared);
+            return itself.map(|_| Standing::Open);
         }
         let below = self.parents(table).filter_map(|(link, parent)| {
             self.downwards(parent, table, holding(&link.columns, parent, &link.target_columns)?)
@@ -130,6 +132,7 @@ impl<'a> Kinship<'a> {
                 Standing::Organisation
             }
             Standing::Own | Standing::Matched if is_owned_through && self.survey.is_party(parent) => Standing::Own,
+            _ if !is_only_link && noun(parent) == "address" => standing.min(Standing::Open),
             _ if !is_only_link => Standing::Shared,
             Standing::Own | Standing::Matched
                 if self.is_caller(parent) && self.lists_people(child) && !is_one_to_one =>
@@ -146,7 +149,7 @@ impl<'a> Kinship<'a> {
 
     fn downwards(&self, parent: &'a Table, child: &'a Table, standing: Standing) -> Option<Standing> {
         let follows = match standing {
-            Standing::Shared => false,
+            Standing::Shared | Standing::Open => false,
             Standing::Related => {
                 !self.lists_people(child)
                     && self.survey.guest_email(child).is_none()
@@ -214,8 +217,4 @@ impl<'a> Kinship<'a> {
         }
         false
     }
-}
-
-fn noun(table: &Table) -> String {
-    words(&table.name).last().map(|word| singular(word)).unwrap_or_default()
 }

@@ -142,7 +142,10 @@ impl Reader<'_, '_> {
             }
             TableFactor::NestedJoin { table_with_joins, alias: None } => return self.joined(table_with_joins, sight),
             TableFactor::NestedJoin { table_with_joins, alias } => {
-                (record(String::new(), self.joined(table_with_joins, sight).names.columns), alias)
+                let columns = self.joined(table_with_joins, sight).names.columns;
+                let block = self.block();
+                block.positional.extend(&block.sources[start..]);
+                (record(String::new(), columns), alias)
             }
             _ => {
                 let rows = self.unworded(Opaque::Unworded, Vec::new());
@@ -154,8 +157,11 @@ impl Reader<'_, '_> {
         Side { start, names: Names { columns: table.columns.clone(), tables: vec![table] } }
     }
 
-    pub(super) fn renamed(&self, mut table: NamedTable, alias: Option<&TableAlias>) -> NamedTable {
+    pub(super) fn renamed(&mut self, mut table: NamedTable, alias: Option<&TableAlias>) -> NamedTable {
         let Some(alias) = alias else { return table };
+        if let (Term::Row(source), [_, ..]) = (&table.row, &alias.columns[..]) {
+            self.block().positional.push(*source);
+        }
         // After columns that are not known, no position is.
         let known = table.columns.iter_mut().take_while(|column| column.name.is_some());
         for (column, new) in known.zip(&alias.columns) {

@@ -1,5 +1,7 @@
 //! Queries and their clauses.
 
+use std::collections::BTreeSet;
+
 use sqlparser::ast::{
     self, Expr, GroupByExpr, LimitClause, OrderByExpr, OrderByKind, OrderBySort, Query, Select, SelectItem,
     SelectItemQualifiedWildcardKind, SetExpr, SetOperator, SetQuantifier, Value, ValueWithSpan, Values,
@@ -117,6 +119,8 @@ impl Reader<'_, '_> {
                 _ => reader.body(arm, &[], scope),
             });
             let source = self.add_source(Source::Block(block));
+            self.block().starred.push(source);
+            self.block().positional.extend((arms.len() > 1).then_some(source));
             rows.push(self.columns_of_block(source));
             // A recursive arm reads the names that the first one gave.
             if let [first] = &rows[..] {
@@ -183,6 +187,13 @@ impl Reader<'_, '_> {
             }
             _ => unknown(self),
         };
+        if matches!(item, SelectItem::Wildcard(_) | SelectItem::QualifiedWildcard(..)) {
+            let sources = outputs.iter().flat_map(|output| output.term.walk()).filter_map(|term| match term {
+                Term::Column(source, _) | Term::Row(source) => Some(*source),
+                _ => None,
+            });
+            self.block().starred.extend(sources.collect::<BTreeSet<_>>());
+        }
         self.size += outputs.len();
         if self.block().outputs.len() > MAX_COLUMNS {
             self.facts.opaque.insert(Opaque::TooInvolved);

@@ -107,3 +107,23 @@ fn the_deepest_queries_are_reviewed() {
         assert!(!review(&query, "id").risks.is_empty());
     }
 }
+
+#[test]
+fn a_sensitive_column_may_be_matched_but_not_guessed_at() {
+    let cases = [
+        ("AND card_number LIKE :asked || '%'", true),
+        ("AND NOT (amount > 1 OR card_number < :asked)", true),
+        ("AND left(card_number, 1) = :asked", true),
+        ("AND card_number = :asked || substr(card_number, 2)", true),
+        ("AND card_number = ANY(:ids)", true),
+        ("AND EXISTS (SELECT 1 FROM (SELECT :asked AS guess) g WHERE card_number ~ guess)", true),
+        ("ORDER BY card_number > :asked", true),
+        ("AND card_number = :asked", false),
+        ("AND right(card_number, 4) = :asked", false),
+        ("AND card_number LIKE '4%' AND amount > :most", false),
+    ];
+    for (rest, is_guessable) in cases {
+        let review = review(&format!("SELECT id FROM payments WHERE customer_id = :me {rest}"), "id");
+        assert_eq!(messages(&review, RiskCode::SensitiveColumn).len(), usize::from(is_guessable), "{rest}");
+    }
+}

@@ -85,3 +85,44 @@ fn a_composite_link_needs_all_its_columns_from_one_row() {
     );
     assert_flagged(&survey(schema), &cases);
 }
+
+const REFERRALS: &str = "
+    addresses: id street
+    customers: id name email phone referred_by_id>customers support_rep_id>employees address_id>addresses
+    employees: id first_name title email birth_date address_id>addresses
+    orders: id customer_id>customers billing_id>addresses shipping_id>addresses
+    stores: id name address_id>addresses";
+
+#[test]
+fn the_callers_key_picks_out_no_one_else() {
+    let cases = "
+        | SELECT * FROM orders o JOIN customers c ON c.id = o.customer_id WHERE c.id = :me
+        customers orders | SELECT * FROM orders o JOIN customers c ON c.id = o.customer_id WHERE c.support_rep_id = :me
+        customers | SELECT * FROM customers WHERE support_rep_id = :phone
+        customers | SELECT * FROM customers WHERE referred_by_id = :me
+        customers | SELECT * FROM customers WHERE referred_by_id = :user
+        employees | SELECT * FROM employees WHERE id = :me";
+    assert_flagged(&survey(schema(REFERRALS)), cases);
+}
+
+#[test]
+fn of_another_party_only_the_name_leaves_freely() {
+    let rep = "JOIN employees e ON e.id = c.support_rep_id";
+    let referrer = "JOIN customers b ON b.id = c.referred_by_id";
+    let cases = [
+        ("e.first_name || e.title", rep, false),
+        ("e.birth_date", rep, true),
+        ("b.name", referrer, false),
+        ("lower(b.email)", referrer, true),
+        ("b.name", &format!("{referrer} AND b.email LIKE :asked"), true),
+        ("a.street", &format!("{rep} JOIN addresses a ON a.id = e.address_id"), true),
+        ("a.street || c.email", "JOIN addresses a ON a.id = c.address_id", false),
+        ("a.street", "JOIN orders o ON o.customer_id = c.id JOIN addresses a ON a.id = o.shipping_id", false),
+        ("a.street", "CROSS JOIN stores s JOIN addresses a ON a.id = s.address_id", false),
+    ];
+    for (shown, joins, is_risky) in cases {
+        let query = format!("SELECT {shown} AS shown FROM customers c {joins} WHERE c.id = :me");
+        let review = review_in(Engine::Postgres, &survey(schema(REFERRALS)), &query, "shown", &[]);
+        assert_eq!(messages(&review, RiskCode::UnscopedPersonalData).len(), usize::from(is_risky), "{query}");
+    }
+}
