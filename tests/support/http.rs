@@ -98,12 +98,19 @@ impl Client {
 
     /// Writes a POST and leaves the reply unread. Dropping the stream hangs up.
     pub fn begin_post(&self, path: &str, body: Value) -> TcpStream {
+        let mut stream = self.hold_post(path, body);
+        stream.write_all(b"}").unwrap();
+        stream
+    }
+
+    /// Writes all of a POST but its closing brace.
+    pub fn hold_post(&self, path: &str, body: Value) -> TcpStream {
         let mut stream = TcpStream::connect(self.address()).unwrap();
         let headers: String = self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
         let (host, body) = (self.address(), body.to_string());
         let request =
             format!("POST {path} HTTP/1.1\r\nHost: {host}\r\n{headers}Content-Length: {}\r\n\r\n{body}", body.len());
-        stream.write_all(request.as_bytes()).unwrap();
+        stream.write_all(request.strip_suffix('}').unwrap().as_bytes()).unwrap();
         stream
     }
 
@@ -126,6 +133,11 @@ pub struct Reply {
 impl Reply {
     pub fn header(&self, name: &str) -> &str {
         self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    }
+
+    /// The whole `Set-Cookie` line for a name.
+    pub fn cookie(&self, name: &str) -> Option<&str> {
+        self.headers.get_all("set-cookie").iter().map(|line| line.to_str().unwrap()).find(|line| line.starts_with(name))
     }
 
     /// Asserts the status, and gives the body: null when there is none.
@@ -170,6 +182,11 @@ impl Reply {
     #[track_caller]
     pub fn not_found(&self) -> String {
         self.problem(404, "not_found")
+    }
+
+    #[track_caller]
+    pub fn forbidden(&self) -> String {
+        self.problem(403, "forbidden")
     }
 
     #[track_caller]

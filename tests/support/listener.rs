@@ -1,6 +1,6 @@
 //! Loopback listeners that stand between Askgate and a server, or in its place, and record what they are sent.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
@@ -51,6 +51,24 @@ impl Listener {
                 client.write_all(reply)?;
             }
             client.shutdown(Shutdown::Both)
+        })
+    }
+
+    /// An SMTP server that takes every mail, and records only the mails.
+    pub fn smtp() -> Self {
+        Self::start(ANY_PORT, |mut client, state| {
+            client.write_all(b"220 ready\r\n")?;
+            let mut lines = BufReader::new(client.try_clone()?).lines().map_while(Result::ok);
+            while let Some(command) = lines.next() {
+                if command == "DATA" {
+                    client.write_all(b"354 go on\r\n")?;
+                    let mail: Vec<_> = lines.by_ref().take_while(|line| line != ".").collect();
+                    // Quoted-printable folds long lines.
+                    state.record((mail.join("\n").replace("=\n", "") + "\n").as_bytes());
+                }
+                client.write_all(b"250 ok\r\n")?;
+            }
+            Ok(())
         })
     }
 

@@ -14,6 +14,7 @@ pub struct ModelRequest {
     /// By lower-case name.
     pub headers: HashMap<String, String>,
     pub body: Value,
+    pub text: String,
     pub at: Instant,
 }
 
@@ -62,7 +63,8 @@ fn serve(mut client: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
     reader.read_exact(&mut body)?;
     let mut state = state.lock().unwrap();
+    let text = String::from_utf8_lossy(&body).into_owned();
     let body = serde_json::from_slice(&body).unwrap_or_default();
-    state.requests.push(ModelRequest { line, headers, body, at: Instant::now() });
+    state.requests.push(ModelRequest { line, headers, body, text, at: Instant::now() });
     client.write_all(state.script.pop_front().unwrap_or_default().as_bytes())
 }

@@ -39,6 +39,7 @@ pub struct Admin {
     pub client: Client,
     pub workspace_id: String,
     pub key: String,
+    pub sign_in_link: String,
 }
 
 impl Admin {
@@ -212,4 +213,4 @@ macro_rules! is_a_client {
     )*};
 }
 
-is_a_client!(Admin, Agent, Conversation);
+is_a_client!(Admin, Agent, Conversation, super::Person);

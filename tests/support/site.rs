@@ -119,15 +119,19 @@ impl Site {
 
     /// Makes a workspace with the command line.
     pub fn workspace(&self, node: &Node) -> Admin {
+        self.workspace_of(node, &super::new_email())
+    }
+
+    pub fn workspace_of(&self, node: &Node, owner: &str) -> Admin {
         let name = format!("shop-{}", rand::random::<u32>());
-        let output =
-            self.command(&["workspace", "create", &name, "--owner", &format!("{name}@example.com")]).output().unwrap();
+        let output = self.command(&["workspace", "create", &name, "--owner", owner]).output().unwrap();
         assert!(output.status.success(), "{:.4000}", String::from_utf8_lossy(&output.stderr));
         let made: Value = serde_json::from_slice(&output.stdout).unwrap();
         Admin {
             client: node.anonymous().with_token(made.text("api_key")),
             workspace_id: made.text("workspace_id").to_owned(),
             key: made.text("api_key").to_owned(),
+            sign_in_link: made.text("sign_in_link").to_owned(),
         }
     }
 

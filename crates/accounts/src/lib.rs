@@ -11,7 +11,7 @@ mod throttle;
 
 use std::time::Duration;
 
-use askgate_domain::{PersonId, Problem, Result, Timestamp};
+use askgate_domain::{Code, PersonId, Problem, Result, Timestamp};
 use askgate_store::{Person, Store};
 
 pub use links::{IssuedLink, LinkDetails, LinkToken, Redemption, operator_link};
@@ -38,6 +38,10 @@ pub fn email_address(typed: &str) -> Result<String> {
         Ok(_) if email.len() <= 254 && !email.contains(char::is_control) => Ok(email),
         _ => Err(Problem::invalid("That is not an email address.")),
     }
+}
+
+fn password_changed() -> Problem {
+    Code::Unauthenticated.because("The password was changed just now. Sign in again.")
 }
 
 fn new_person(email: String, email_verified: bool, password_hash: Option<String>) -> Person {

@@ -7,7 +7,7 @@ use askgate_store::{Directory, Link, MemberRole, Person};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::members::{check_may_reset, join};
+use crate::members::{adopt_operator_keys, check_may_reset, join};
 use crate::sessions::Seat;
 use crate::{Accounts, Browser, NewSession, Visitor, email_address, new_person, passwords};
 
@@ -137,17 +137,20 @@ impl Accounts {
             directory.add_person(person.clone()).await?;
         }
         join(&change, person, role).await?;
+        if link.issuer_id.is_none() {
+            adopt_operator_keys(&change, person).await?;
+        }
         change.commit().await
     }
 
     async fn reset_password(
         &self,
         link: &Link,
-        mut person: Person,
+        person: Person,
         password: Secret,
         browser: &Browser,
     ) -> Result<NewSession> {
-        let hash = passwords::hash(password).await?;
+        let password_hash = Some(passwords::hash(password).await?);
         let directory = self.store.directory();
         // The person may have joined another workspace since an owner issued this.
         if let Some(issuing) = &link.workspace_id {
@@ -156,8 +159,10 @@ impl Accounts {
         if !directory.use_up(link).await? {
             return Err(gone());
         }
-        person.email_verified = link.proves_email;
-        self.replace_password(person, hash, browser).await
+        // The owner may have used the link themselves. The next single sign-on then starts afresh, and shuts them out.
+        let sso_subject = person.sso_subject.clone().filter(|_| link.proves_email);
+        let changed = Person { password_hash, sso_subject, email_verified: link.proves_email, ..person.clone() };
+        self.replace_password(&person, changed, browser).await
     }
 
     async fn find_link(&self, token: &Secret) -> Result<(Link, Option<Person>)> {

@@ -56,7 +56,7 @@ impl Accounts {
         id: &PersonId,
         MemberChanges { role }: MemberChanges,
     ) -> Result<MemberView> {
-        let change = admin.tenant.store.change_access().await?;
+        let change = admin.change_as_owner().await?;
         let (member, email) = find(&change, id).await?;
         if member.role == MemberRole::Owner && role != MemberRole::Owner {
             withdraw_what_they_issued(&change, id, &email).await?;
@@ -70,7 +70,7 @@ impl Accounts {
 
     /// Membership is read on every request, so their access ends with this change.
     pub async fn remove_member(&self, admin: &Admin, id: &PersonId) -> Result<()> {
-        let change = admin.tenant.store.change_access().await?;
+        let change = admin.change_as_owner().await?;
         let (member, email) = find(&change, id).await?;
         change.delete::<Member>(id).await?;
         if member.role == MemberRole::Owner {
@@ -82,7 +82,7 @@ impl Accounts {
 
     pub async fn invite(&self, admin: &Admin, new: NewInvitation) -> Result<IssuedLink> {
         let email = email_address(&new.email)?;
-        let change = admin.tenant.store.change_access().await?;
+        let change = admin.change_as_owner().await?;
         if let Some(person) = change.directory().person(&email).await?
             && change.find::<Member>(&person.id).await?.is_some()
         {
@@ -92,7 +92,7 @@ impl Accounts {
     }
 
     pub async fn reset_member(&self, admin: &Admin, id: &PersonId) -> Result<IssuedLink> {
-        let change = admin.tenant.store.change_access().await?;
+        let change = admin.change_as_owner().await?;
         let (_, email) = find(&change, id).await?;
         check_may_reset(&change.directory(), change.id(), id).await?;
         self.issue(admin, change, email, None).await
@@ -107,7 +107,7 @@ impl Accounts {
     }
 
     pub async fn withdraw_invitation(&self, admin: &Admin, id: &str) -> Result<()> {
-        let change = admin.tenant.store.change_access().await?;
+        let change = admin.change_as_owner().await?;
         let link = change.directory().links_from(change.id()).await?.into_iter().find(|link| link.id == id);
         let link = link.ok_or_else(|| Problem::not_found("invitation"))?;
         change.directory().use_up(&link).await?;
@@ -144,6 +144,16 @@ pub(crate) async fn join(change: &Change, person: &Person, role: MemberRole) -> 
         .await?;
     let (id, details) = (person.id.as_str(), json!({ "email": person.email, "role": role }));
     change.log(Event { actor_id: id, request_id: None, action: "member.joined", object_id: id, details }).await
+}
+
+/// The key that was printed with the first owner's link is theirs: it is no second approver, and it leaves with them.
+pub(crate) async fn adopt_operator_keys(change: &Change, owner: &Person) -> Result<()> {
+    for key in change.all::<Key>().await? {
+        if key.agent_id.is_none() && key.created_by.is_none() {
+            change.update(Key { created_by: Some(owner.id.to_string()), ..key }).await?;
+        }
+    }
+    Ok(())
 }
 
 /// Whoever holds a reset link gets the whole account, so a workspace may reset only one that is its own alone.

@@ -7,7 +7,7 @@ use askgate_store::{BrowserSession, MemberRole, Page, PageRequest, Person};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::Accounts;
+use crate::{Accounts, password_changed};
 
 /// Where a request came from.
 pub struct Browser {
@@ -114,6 +114,12 @@ impl Accounts {
             expires_at: Timestamp::now().plus(self.session_life),
         };
         self.store.directory().add_session(session.clone()).await?;
-        Ok(NewSession { signed_in: self.signed_in(&Visitor::new(session, token.expose())).await?, token })
+        let visitor = Visitor::new(session, token.expose());
+        // A reset that came while the old password was being checked has ended every session but this one.
+        if self.person_behind(&visitor).await?.password_hash != person.password_hash {
+            self.end_session(&visitor, &visitor.session.id).await?;
+            return Err(password_changed());
+        }
+        Ok(NewSession { signed_in: self.signed_in(&visitor).await?, token })
     }
 }

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use crate::links::Invitee;
 use crate::members::join;
-use crate::{Accounts, Browser, NewSession, Visitor, email_address, new_person, passwords};
+use crate::{Accounts, Browser, NewSession, Visitor, email_address, new_person, password_changed, passwords};
 
 const GUESS: &str = "password";
 
@@ -99,7 +99,8 @@ impl Accounts {
                 _ => problem,
             }
         })?;
-        self.replace_password(person, passwords::hash(change.new_password).await?, browser).await
+        let password_hash = Some(passwords::hash(change.new_password).await?);
+        self.replace_password(&person, Person { password_hash, ..person.clone() }, browser).await
     }
 
     /// Answers the same, and as quickly, whether or not the address has an account.
@@ -136,13 +137,14 @@ impl Accounts {
     /// Whatever the old password let in, or could have asked for, stops working.
     pub(crate) async fn replace_password(
         &self,
-        mut person: Person,
-        hash: String,
+        before: &Person,
+        person: Person,
         browser: &Browser,
     ) -> Result<NewSession> {
         let directory = self.store.directory();
-        person.password_hash = Some(hash);
-        directory.update_person(person.clone()).await?;
+        if !directory.update_person(before, person.clone()).await? {
+            return Err(password_changed());
+        }
         directory.end_sessions(&person.id, None).await?;
         for reset in directory.links_to(&person.email).await?.iter().filter(|link| link.role.is_none()) {
             directory.use_up(reset).await?;

@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use utoipa::IntoParams;
 
 use crate::members::join;
-use crate::{Accounts, Browser, NewSession, email_address, new_person};
+use crate::{Accounts, Browser, NewSession, email_address, new_person, password_changed};
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 
@@ -150,16 +150,19 @@ impl Accounts {
 
     async fn first_sso(&self, email: String, subject: String) -> Result<Person> {
         let directory = self.store.directory();
-        if let Some(mut person) = directory.person(&email).await? {
-            if person.sso_subject.replace(subject).is_some() {
+        if let Some(known) = directory.person(&email).await? {
+            if known.sso_subject.is_some() {
                 return Err(no_access());
             }
-            // Whoever set this password never showed that the address was theirs.
-            if !std::mem::replace(&mut person.email_verified, true) {
-                person.password_hash = None;
+            // A password does not last if whoever set it never showed that the address was theirs.
+            let password_hash = known.password_hash.clone().filter(|_| known.email_verified);
+            let person = Person { password_hash, sso_subject: Some(subject), email_verified: true, ..known.clone() };
+            if !directory.update_person(&known, person.clone()).await? {
+                return Err(password_changed());
+            }
+            if !known.email_verified {
                 directory.end_sessions(&person.id, None).await?;
             }
-            directory.update_person(person.clone()).await?;
             return Ok(person);
         }
         let person = Person { sso_subject: Some(subject), ..new_person(email, true, None) };

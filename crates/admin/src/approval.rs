@@ -33,7 +33,11 @@ impl Admin {
         let mut question = change.get::<Question>(id).await?;
         check_latest(&question, &approval)?;
         if change.record().await?.settings.require_second_approver
-            && change.authors_since(id, question.approved_revision.unwrap_or(0)).await?.contains(&self.author_id)
+            && change
+                .authors_since(id, question.approved_revision.unwrap_or(0))
+                .await?
+                .iter()
+                .any(|author| [&self.author_id, &self.actor_id].contains(&author))
         {
             return Err(
                 Code::Forbidden.because("In this workspace, someone other than a question's author must approve it.")

@@ -95,7 +95,7 @@ impl Admin {
             let (key, token) = Key::generate(store.id().clone(), kind);
             let (agent_id, created_by) = (agent.cloned(), Some(self.author_id.clone()));
             let key = Key { name: unless_blank(new.name), expires_at: new.expires_at, agent_id, created_by, ..key };
-            let change = store.change_access().await?;
+            let change = if agent.is_some() { store.change_access().await? } else { self.change_as_owner().await? };
             if let Some(agent) = agent {
                 change.get::<Agent>(agent).await?;
             }

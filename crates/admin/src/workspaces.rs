@@ -1,7 +1,7 @@
 //! Creating a workspace, and its settings. Creating needs no root key: the workspace's own key is made on first use.
 
 use askgate_domain::{Code, Result, Secret, Timestamp, WorkspaceId, check_range, check_text};
-use askgate_store::{Change, Json, Key, KeyKind, Store, WorkspaceRecord, WorkspaceSettings};
+use askgate_store::{Change, Json, Key, KeyKind, Member, MemberRole, Store, WorkspaceRecord, WorkspaceSettings};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -24,7 +24,7 @@ pub async fn create_workspace(store: &Store, name: &str) -> Result<Change> {
     store.create_workspace(workspace).await
 }
 
-/// An admin's API key that the operator hands over, so that no member stands behind it.
+/// An admin's API key that the operator hands over, which becomes the first owner's when they join.
 pub async fn add_operator_key(change: &Change) -> Result<Secret> {
     let (key, token) = Key::generate(change.id().clone(), KeyKind::Admin);
     change.insert(Key { name: Some("From the command line".to_owned()), ..key }).await?;
@@ -57,6 +57,15 @@ pub struct WorkspaceChanges {
 }
 
 impl Admin {
+    /// Checks the role again under the workspace's lock: a request can be held open until after its sender is removed.
+    pub async fn change_as_owner(&self) -> Result<Change> {
+        let change = self.tenant.store.change_access().await?;
+        match change.find::<Member>(&self.actor_id.clone().into()).await? {
+            Some(member) if member.role == MemberRole::Owner => Ok(change),
+            _ => Err(Code::Forbidden.because("Only an owner who is signed in can do that.")),
+        }
+    }
+
     pub async fn workspace(&self) -> Result<WorkspaceView> {
         let WorkspaceRecord { id, name, settings, .. } = self.tenant.store.record().await?;
         Ok(WorkspaceView {
@@ -70,7 +79,8 @@ impl Admin {
     }
 
     pub async fn edit_workspace(&self, changes: WorkspaceChanges) -> Result<WorkspaceView> {
-        let change = self.tenant.store.change_access().await?;
+        let change =
+            if self.is_owner { self.change_as_owner().await? } else { self.tenant.store.change_access().await? };
         let WorkspaceRecord { id, mut name, settings: Json(mut settings), .. } = change.record().await?;
         let mut edited = Edited::default();
         edited.set("name", &mut name, changes.name.map(|name| name.trim().to_owned()));

@@ -1,7 +1,7 @@
 //! Who may use which of the admins' routes. A new route is closed to viewers unless it is a GET, and to pipelines.
 
 use actix_web::HttpRequest;
-use askgate_domain::{Code, Result};
+use askgate_domain::{Code, Problem, Result};
 use askgate_store::{KeyKind, MemberRole};
 
 const OWNERS_ONLY: [&str; 3] = ["/v1/api-keys", "/v1/invitations", "/v1/members/"];
@@ -27,7 +27,8 @@ pub enum Standing {
 
 impl Standing {
     pub fn check(self, request: &HttpRequest) -> Result<()> {
-        let (method, route) = (request.method(), request.match_pattern().unwrap_or_default());
+        // A route that cannot be named is not let through as one that anyone may use.
+        let (method, route) = (request.method(), request.match_pattern().ok_or_else(|| Problem::not_found("route"))?);
         let refusal = match self {
             Self::Member(MemberRole::Owner) => return Ok(()),
             _ if OWNERS_ONLY.iter().any(|prefix| route.starts_with(prefix)) => {

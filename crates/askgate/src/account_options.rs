@@ -7,6 +7,7 @@ use askgate_accounts::{Accounts, Mailer, Provider};
 use askgate_domain::Secret;
 use askgate_store::Store;
 use clap::Args;
+use reqwest::Url;
 
 use crate::cli::{minutes, secret};
 
@@ -27,6 +28,7 @@ pub struct AccountOptions {
     mail_from: Option<String>,
     /// Offer single sign-on through this OpenID Connect provider
     #[arg(long, env = "ASKGATE_OIDC_ISSUER", value_name = "URL", requires_all = ["oidc_client_id", "public_url"])]
+    #[arg(value_parser = issuer)]
     oidc_issuer: Option<String>,
     /// Askgate's client id at that provider
     #[arg(long, env = "ASKGATE_OIDC_CLIENT_ID", value_name = "ID")]
@@ -34,6 +36,13 @@ pub struct AccountOptions {
     /// Its client secret, unless it is a public client
     #[arg(long, env = "ASKGATE_OIDC_CLIENT_SECRET", value_name = "SECRET", hide_env_values = true, value_parser = secret)]
     oidc_client_secret: Option<Secret>,
+}
+
+/// Whoever can alter the provider's keys on their way here can sign in as anyone.
+fn issuer(text: &str) -> Result<String, &'static str> {
+    let is_local = |url: &Url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
+    let url = Url::parse(text).ok().filter(|url| url.scheme() == "https" || url.scheme() == "http" && is_local(url));
+    url.map(|_| text.trim().to_owned()).ok_or("expected an https address, or an http one on localhost")
 }
 
 impl AccountOptions {

@@ -53,8 +53,14 @@ impl Directory<'_> {
             .map(drop)
     }
 
-    pub async fn update_person(&self, person: Person) -> Result<()> {
-        person.into_active_model().reset_all().update(&self.writer).await.or_problem().map(drop)
+    /// False if the password is no longer the one that was `read`, so that a slow request cannot undo a reset.
+    pub async fn update_person(&self, read: &Person, changed: Person) -> Result<bool> {
+        let hash = people::Column::PasswordHash;
+        let update = people::Entity::update_many()
+            .filter(people::Column::Id.eq(read.id.clone()))
+            .filter(read.password_hash.as_ref().map_or(hash.is_null(), |read| hash.eq(read)))
+            .set(changed.into_active_model().reset_all());
+        Ok(update.exec(&self.writer).await.or_problem()?.rows_affected == 1)
     }
 
     /// In the order joined.
