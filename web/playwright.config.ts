@@ -1,7 +1,10 @@
 import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
-  testDir: "tests",
+  projects: [
+    { name: "tests", testDir: "tests" },
+    { name: "bench", testDir: "bench", timeout: 900_000 },
+  ],
   timeout: 180_000,
   expect: { timeout: 15_000 },
   workers: 1,

@@ -42,7 +42,7 @@ test("an owner goes from the one-time link to a working agent, then revokes it",
     await expect(page.getByRole("heading", { name: "What are my latest orders?" })).toBeVisible();
     await page.getByLabel("Caller's customer_id").fill("2");
     await expect(page.getByRole("group", { name: "Answer" })).toContainText("59.90");
-    await page.getByRole("heading", { name: "Review" }).click();
+    await page.getByRole("heading", { name: "Review", exact: true }).click();
     await inspect(page, "review");
     await page.keyboard.press("a");
     await expect(page.getByText("Approved 1", { exact: true })).toBeVisible();
@@ -102,10 +102,10 @@ test("an owner goes from the one-time link to a working agent, then revokes it",
     expect((await site.call("POST", "/v1/ask/=1+1", {}, token)).code).toBe("not_found");
     await visit(page, "Agents");
     await inspect(page, "agents");
-    await page.getByText("Agents may answer").click();
+    await page.getByRole("switch").click();
     await expect(page.getByText("Every agent in this workspace is switched off")).toBeVisible();
     expect((await site.call("POST", "/v1/ask/my_latest_orders", {}, token)).code).toBe("databases_off");
-    await page.getByText("Agents may answer").click();
+    await page.getByRole("switch").click();
     await page.getByRole("link", { name: "Support line" }).click();
     await page
       .getByRole("row", { name: /Production/ })
@@ -150,16 +150,21 @@ test("questions are written, adjusted and kept right as the schema moves", async
   await test.step("a risk is accepted one question at a time", async () => {
     await visit(page, "Review");
     await page.getByRole("link", { name: "Write SQL" }).click();
+    const retype = async (query: string) => {
+      await page.getByLabel("Query").press("ControlOrMeta+a");
+      await page.keyboard.press("Backspace");
+      await page.keyboard.insertText(query);
+    };
     await page.getByLabel("Title").fill("Who has this <b>phone</b>?");
     await page.getByLabel("Tool name").fill("by_phone");
     await page.getByLabel("Query").pressSequentially("SELECT name FROM custo");
     await expect(page.getByRole("option", { name: "customers" })).toBeVisible();
-    await page.getByLabel("Query").fill(`SELECT name FROM customers ${ALIAS} WHERE phone = :number; DROP TABLE orders`);
+    await retype(`SELECT name FROM customers ${ALIAS} WHERE phone = :number; DROP TABLE orders`);
     await button(page, "Check and save").click();
     await expect(page.getByRole("alert")).toBeVisible();
     await expect(page.getByLabel("Query")).toContainText(ALIAS);
     await inspect(page, "write");
-    await page.getByLabel("Query").fill(`SELECT name FROM customers ${ALIAS} WHERE phone = :number`);
+    await retype(`SELECT name FROM customers ${ALIAS} WHERE phone = :number`);
     await button(page, "Check and save").click();
     await expect(page.getByRole("heading", { name: "Who has this <b>phone</b>?" })).toBeVisible();
     await page.getByLabel("Select by_phone").check();
@@ -175,9 +180,7 @@ test("questions are written, adjusted and kept right as the schema moves", async
     await page.goto(`${site.home}/review?question=${drafts[0].id}`);
     await button(page, "Adjust").click();
     await dialog(page).getByLabel("total", { exact: true }).uncheck();
-    await dialog(page)
-      .getByLabel("Add a column")
-      .selectOption(JSON.stringify({ table: "customers", column: "name" }));
+    await dialog(page).getByLabel("Add a column").selectOption({ label: "name" });
     await inspect(page, "adjust");
     await button(page, "Save as a new revision").click();
     await expect(page.getByText(/No longer: .*total/)).toBeVisible();
@@ -189,11 +192,11 @@ test("questions are written, adjusted and kept right as the schema moves", async
     await visit(page, "Schema");
     await expect(page.getByRole("row", { name: /^name/ })).toContainText("by_phone");
     await inspect(page, "schema");
-    await page.getByRole("switch", { name: "name is sensitive" }).dispatchEvent("click");
+    await page.getByRole("switch", { name: "name is sensitive" }).click();
     await expect(page.getByText("Suspended: by_phone")).toBeVisible();
     await visit(page, "Overview");
     await page.getByText("by_phone is suspended").getByRole("link").click();
-    await expect(page.getByRole("alert")).toContainText("has come to count as sensitive");
+    await expect(page.getByRole("main").getByRole("alert")).toContainText("has come to count as sensitive");
   });
 
   await test.step("a screen that cannot load says so, and recovers", async () => {

@@ -70,6 +70,7 @@ async function startSite() {
   const connectionString = `postgres://${name}:${DATABASE_PASSWORD}@127.0.0.1:${setting("TEST_POSTGRES_PORT")}/${name}`;
   return {
     url,
+    folder,
     home: `${url}/w/${workspace.workspace_id}`,
     link: workspace.sign_in_link,
     connectionString,

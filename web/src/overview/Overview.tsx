@@ -1,4 +1,4 @@
-import { Group, SegmentedControl, Stack, Text } from "@mantine/core";
+import { Group, SegmentedControl, Text } from "@mantine/core";
 import { ChartColumn, Circle, CircleCheck } from "lucide-react";
 
 import { type Schemas, api } from "../api/client";
@@ -95,7 +95,7 @@ function FirstSteps({ overview }: { overview: Schemas["Overview"] }) {
 function Plots({ buckets, range }: { buckets: Schemas["Bucket"][]; range: Range }) {
   const clock = new Intl.DateTimeFormat(
     undefined,
-    range === "month" ? { month: "short", day: "numeric" } : { weekday: "short", hour: "numeric" },
+    range === "month" ? { month: "short", day: "numeric" } : { weekday: "short", hour: "numeric", minute: "2-digit" },
   );
   const points = (value: (bucket: Schemas["Bucket"]) => number) =>
     buckets.map((bucket) => ({ label: clock.format(new Date(bucket.at)), value: value(bucket) }));
@@ -141,11 +141,7 @@ function MostAsked({ questions }: { questions: Schemas["AskedQuestion"][] }) {
           label="Most asked"
           items={questions.slice(0, 8)}
           columns={{
-            Question: ({ id, name }) => (
-              <Stack gap={0}>
-                <To href={`/audit?question=${id}`}>{name}</To>
-              </Stack>
-            ),
+            Question: ({ id, name }) => <To href={`/audit?question=${id}`}>{name}</To>,
             Calls: ({ calls }) => calls.toLocaleString(),
             Failed: ({ failures }) => failures.toLocaleString(),
           }}

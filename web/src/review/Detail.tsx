@@ -9,7 +9,7 @@ import { Act, ButtonTo, Confirm, Dialog, To, announce } from "../ui/controls";
 import { count, linesOf } from "../ui/format";
 import { useAddress } from "../ui/hooks";
 import { Facts, Lines, Panel, Part } from "../ui/layout";
-import { Chip, Failure, Note } from "../ui/states";
+import { Chip, Failure, Note, Sentence } from "../ui/states";
 import { Adjust } from "./Adjust";
 import { Preview } from "./Preview";
 import { Reword } from "./Reword";
@@ -42,7 +42,7 @@ export function Detail({ question, onDecided }: { question: Question; onDecided:
               tone="bad"
               title={status === "suspended" ? "Suspended, and not answering" : "This draft no longer works"}
             >
-              {problem}
+              <Sentence text={problem} />
             </Note>
           )}
           {changes.length > 0 && (

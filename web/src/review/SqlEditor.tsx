@@ -14,6 +14,10 @@ const look = EditorView.theme({
   ".cm-content": { minHeight: "150px", padding: "10px 6px", caretColor: "currentColor" },
   ".cm-scroller": { fontFamily: "var(--mantine-font-family-monospace)", fontSize: "0.82rem" },
   ".cm-placeholder": { color: "var(--mantine-color-placeholder)" },
+  ".cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]": {
+    background: "var(--accent-wash)",
+    color: "var(--accent)",
+  },
   ".cm-tooltip": { background: "var(--mantine-color-body)", border: "1px solid var(--line)" },
 });
 
@@ -49,7 +53,7 @@ export function SqlEditor({
           defaultSchema: schema.search_path[0],
           upperCaseKeywords: true,
         }),
-        autocompletion(),
+        autocompletion({ icons: false }),
         history(),
         keymap.of([...defaultKeymap, ...historyKeymap]),
         placeholder("SELECT status FROM orders WHERE id = :order_id AND customer_id = :customer_id"),

@@ -2,7 +2,7 @@ import { TriangleAlert } from "lucide-react";
 
 import { type Schemas, byId, dataOf, http } from "../api/client";
 import { count } from "../ui/format";
-import { Chip, Note } from "../ui/states";
+import { Chip, Note, Sentence } from "../ui/states";
 
 export type Question = Schemas["QuestionView"];
 
@@ -40,7 +40,7 @@ const RISK_TITLES: Record<Schemas["RiskCode"], string> = {
 export function Risks({ risks }: { risks: Schemas["Risk"][] }) {
   return risks.map(({ code, message }) => (
     <Note key={code + message} tone="warn" title={RISK_TITLES[code]}>
-      {message}
+      <Sentence text={message} />
     </Note>
   ));
 }

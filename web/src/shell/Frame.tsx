@@ -45,9 +45,9 @@ export function Frame({ me, workspace }: { me: Schemas["SignedIn"]; workspace: S
           opened={menuOpen}
           onClose={close}
           size={272}
-          withCloseButton={false}
-          aria-label="Menu"
-          styles={{ body: { height: "100%" } }}
+          title="Menu"
+          closeButtonProps={{ "aria-label": "Close" }}
+          styles={{ body: { height: "calc(100% - 60px)" } }}
         >
           {sidebar}
         </Drawer>

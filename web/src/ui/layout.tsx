@@ -84,7 +84,9 @@ export function Rows<T>({ label, items, columns }: RowsProps<T>) {
           {items.map((item, index) => (
             <Table.Tr key={(item as { id?: string }).id?.toString().concat(`/${index}`) ?? index}>
               {entries.map(([heading, cell]) => (
-                <Table.Td key={heading}>{cell(item)}</Table.Td>
+                <Table.Td key={heading} data-heading={heading}>
+                  <div>{cell(item)}</div>
+                </Table.Td>
               ))}
             </Table.Tr>
           ))}

@@ -36,8 +36,25 @@ export function Note({ tone = "plain", title, children }: { tone?: Tone; title?:
   );
 }
 
+/** The server sets names between backticks. */
+export function Sentence({ text }: { text: string }) {
+  return text.split(/`([^`]*)`/).map((part, index) =>
+    index % 2 ? (
+      <code key={index} className="mono">
+        {part}
+      </code>
+    ) : (
+      part
+    ),
+  );
+}
+
 export function Failure({ error }: { error: unknown }) {
-  return error ? <Note tone="bad">{messageOf(error)}</Note> : null;
+  return error ? (
+    <Note tone="bad">
+      <Sentence text={messageOf(error)} />
+    </Note>
+  ) : null;
 }
 
 export function Empty({
