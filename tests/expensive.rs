@@ -5,19 +5,19 @@ use crate::support::*;
 const LARGE_TABLES: &str = "
     CREATE TYPE colour AS ENUM ('red', 'blue');
     CREATE TABLE products (id integer PRIMARY KEY, sku text, colour colour, price integer);
-    INSERT INTO products SELECT n, 'sku-' || n, 'red', n FROM generate_series(1, 20000) n;
+    INSERT INTO products SELECT n, 'sku-' || n, 'red', n FROM generate_series(1, 50000) n;
     CREATE INDEX ON products (price) WHERE id < 100;
     CREATE VIEW catalogue AS SELECT id, sku FROM products;
     CREATE TABLE prices (year integer, amount integer) PARTITION BY LIST (year);
     CREATE TABLE prices_1 PARTITION OF prices FOR VALUES IN (1);
     CREATE TABLE prices_2 PARTITION OF prices FOR VALUES IN (2);
-    INSERT INTO prices SELECT n % 2 + 1, n FROM generate_series(1, 14000) n;
+    INSERT INTO prices SELECT n % 2 + 1, n FROM generate_series(1, 35000) n;
     CREATE TABLE rates (year integer, amount integer) PARTITION BY LIST (year);
     CREATE TABLE rates_1 PARTITION OF rates FOR VALUES IN (1);
-    INSERT INTO rates SELECT 1, n FROM generate_series(1, 14000) n;
+    INSERT INTO rates SELECT 1, n FROM generate_series(1, 35000) n;
     ANALYZE;
     CREATE TABLE unmeasured (id integer, label text) WITH (autovacuum_enabled = false);
-    INSERT INTO unmeasured SELECT n, 'label' FROM generate_series(1, 20000) n";
+    INSERT INTO unmeasured SELECT n, 'label' FROM generate_series(1, 50000) n";
 
 fn large_shop(address: std::net::SocketAddr) -> World {
     World::build(Site::new(), |shop| {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use askgate_domain::{Scan, TableName};
 
-pub(crate) const LARGE_TABLE_ROWS: u64 = 10_000;
+pub(crate) const LARGE_TABLE_ROWS: u64 = 25_000;
 
 /// Adds up the parts of each table, and keeps the large ones in the order of their names.
 pub(crate) fn large_scans(parts: impl IntoIterator<Item = (TableName, u64)>) -> Vec<Scan> {

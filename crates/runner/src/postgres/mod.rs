@@ -133,7 +133,11 @@ impl Driver for Postgres {
             .await;
             inspection.end(outcome).await
         });
-        scans.await.map_err(Fault::for_description)
+        match scans.await {
+            // A plan spells out its constants, so a query that builds a huge value has one too large to read.
+            Err(Fault::Garbled) => Ok(Vec::new()),
+            scans => scans.map_err(Fault::for_description),
+        }
     }
 
     async fn warm(&self) {

@@ -245,7 +245,7 @@ async fn a_view_is_listed_with_its_query() {
 #[tokio::test]
 async fn only_a_large_table_read_whole_is_a_scan() {
     let mut shop = Shop::new().await;
-    let fill = "WITH RECURSIVE n(i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n LIMIT 12000)
+    let fill = "WITH RECURSIVE n(i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n LIMIT 30000)
         INSERT INTO orders SELECT i, 1, 5, i FROM n; CREATE INDEX by_time ON orders (at)";
     shop.owner.execute(fill).await.unwrap();
     let parameters: Vec<Parameter> = serde_json::from_value(json!([{"name": "p", "type": "integer"}])).unwrap();
@@ -269,7 +269,7 @@ async fn only_a_large_table_read_whole_is_a_scan() {
         let query = askgate_guard::check(Engine::Sqlite, &Secret::new(text), &parameters).unwrap();
         let scans = shop.database.scans(&query, &parameters).await.unwrap();
         let found: Vec<_> = scans.iter().map(|scan| (scan.table.name.as_str(), scan.estimated_rows)).collect();
-        assert_eq!(found, Vec::from_iter(is_scan.then_some(("orders", 12_004))), "{text}");
+        assert_eq!(found, Vec::from_iter(is_scan.then_some(("orders", 30_004))), "{text}");
     }
 }
 
