@@ -21,7 +21,12 @@ pub(crate) async fn inspect_login(client: &Client) -> Result<Probe, Error> {
     client.batch_execute("SET LOCAL jit = off").await?;
     let rights = client.query_typed_one(&rights_query(), &[]).await?;
     let read_only_reason: Option<String> = rights.try_get(0)?;
-    let mut probe = Probe { read_only: read_only_reason.is_none(), read_only_reason, login: rights.try_get(3)?, ..Probe::default() };
+    let mut probe = Probe {
+        read_only: read_only_reason.is_none(),
+        read_only_reason,
+        login: rights.try_get(3)?,
+        ..Probe::default()
+    };
     if rights.try_get(1)? {
         probe.notes.push("The login may make temporary tables, as every new role may. Askgate makes none.".into());
     }
