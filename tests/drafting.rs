@@ -122,6 +122,7 @@ fn the_admin_can_choose_another_caller_table() {
 fn a_draft_is_adjusted_without_sql_and_keeps_its_scope() {
     let world = World::new();
     let draft = my_orders(&world);
+    world.admin.patch(&draft.path, json!({"masks": {"status": "hide"}})).ok();
     world.admin.approve(&draft);
     let adjust = |adjustment: Value| world.admin.post(&draft.at("adjust"), adjustment);
     let adjusted = adjust(json!({
@@ -130,7 +131,7 @@ fn a_draft_is_adjusted_without_sql_and_keeps_its_scope() {
         "add_filters": [{"column": "total", "operator": "at_least", "value": "15"}],
         "order_by": [{"column": "total"}],
     }));
-    adjusted.ok().has(json!({"revision": 2, "approved_revision": 1, "risks": []}));
+    adjusted.ok().has(json!({"revision": 3, "approved_revision": 2, "risks": [], "masks": {}}));
     let rows = preview(&world, &draft, json!({}), json!({"customer_id": 1})).rows();
     assert_eq!(rows.pluck("total"), json!(["19.90", "29.90"]));
     assert!(rows[0]["status"].is_null() && rows[0].to_string().contains("Customer One"), "{rows}");

@@ -83,6 +83,7 @@ fn the_schema_is_read_again_on_a_schedule() {
     let question = world.approved(json!({"query": "SELECT code FROM orders"}));
     world.shop.run("ALTER TABLE orders DROP COLUMN code");
     eventually("it is suspended", || world.admin.get(&question.path).ok()["status"] == "suspended");
+    assert_mentions(world.admin.get(&question.path).ok().text("problem"), &["public.orders.code no longer exists"]);
 }
 
 #[test]

@@ -20,6 +20,8 @@ impl Admin {
     pub async fn adjust(&self, id: &QuestionId, adjustment: Adjustment) -> Result<QuestionView> {
         let (connection, latest, plan) = self.plan_of(id).await?;
         let assessor = self.assessor(&connection).await?;
+        let mut masks = latest.definition.masks.clone();
+        masks.retain(|column, _| !adjustment.drop_columns.contains(column));
         let plan = plan.adjust(&assessor.survey, adjustment)?;
         let (query, mut parameters) = plan.render(assessor.engine);
         // An admin may have reworded or narrowed the parameters that remain.
@@ -31,7 +33,12 @@ impl Admin {
                 parameter.clone_from(earlier);
             }
         }
-        let changes = QuestionChanges { query: Some(query), parameters: Some(parameters), ..Default::default() };
+        let changes = QuestionChanges {
+            query: Some(query),
+            parameters: Some(parameters),
+            masks: Some(masks),
+            ..Default::default()
+        };
         self.apply_edit(id, changes, Some((plan, assessor))).await
     }
 

@@ -1,9 +1,11 @@
 //! Checks stored questions against a database as it is now, and suspends those that have drifted.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use askgate_calls::Vault;
-use askgate_domain::{Code, ConnectionId, Exposure, QuestionId, Result, Review, Schema, SyncReport};
+use askgate_domain::survey::Survey;
+use askgate_domain::{Code, ConnectionId, Exposure, Problem, QuestionId, Result, Review, Schema, SyncReport};
 use askgate_store::{Change, Question, Revision, Workspace};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
@@ -15,7 +17,10 @@ use crate::assess::{Assessor, Columns, own_fault};
 pub(crate) const AT_ONCE: usize = 4;
 
 /// The present review of each revision that was checked, or why it no longer works.
-pub(crate) struct Recheck(HashMap<(QuestionId, i32), Result<Review>>);
+pub(crate) struct Recheck {
+    findings: HashMap<(QuestionId, i32), Result<Review>>,
+    survey: Arc<Survey>,
+}
 
 /// The latest and the approved revision of each question, but for drafts that a sync writes anew.
 pub(crate) async fn revisions_to_check(store: &Workspace, connection: &ConnectionId) -> Result<Vec<Revision>> {
@@ -31,18 +36,26 @@ impl Recheck {
             let query = vault.open_query(&revision)?;
             let finding = own_fault(assessor.assess(&query, &mut revision.definition.0, Columns::Keep).await)?;
             finding.iter().try_for_each(|review| check_views_were_read(assessor.survey.schema(), review))?;
-            Ok(((revision.question_id, revision.number), finding))
+            Ok::<_, Problem>(((revision.question_id, revision.number), finding))
         });
-        findings.buffer_unordered(AT_ONCE).try_collect().await.map(Self)
+        Ok(Self { findings: findings.buffer_unordered(AT_ONCE).try_collect().await?, survey: assessor.survey.clone() })
     }
 
     /// Why the question must not answer, if it must not. The outer `None` means that it changed after the check.
     pub fn fault(&self, vault: &Vault, question: &Question) -> Option<Option<String>> {
-        let review =
-            match self.0.get(&(question.id.clone(), question.approved_revision.unwrap_or(question.revision)))? {
-                Ok(review) => review,
-                Err(problem) => return Some(Some(problem.to_string())),
-            };
+        let review = match self
+            .findings
+            .get(&(question.id.clone(), question.approved_revision.unwrap_or(question.revision)))?
+        {
+            Ok(review) => review,
+            Err(problem) => {
+                // Nobody can see the query that the refusal points into, so what is missing is named if it can be.
+                let last_good = vault.open_review(&question.id, &question.sealed_review).unwrap_or_default();
+                let missing = last_good.exposure.iter().find_map(|exposure| missing(self.survey.schema(), exposure));
+                let named = missing.map(|name| format!("{name} no longer exists, or the login may no longer read it."));
+                return Some(Some(named.unwrap_or_else(|| problem.to_string())));
+            }
+        };
         let Some(sealed) = &question.sealed_approved_review else { return Some(None) };
         let seen = vault.open_review(&question.id, sealed).unwrap_or_default().exposure;
         let unseen: Vec<_> = review.exposure.difference(&seen).take(3).map(in_words).collect();
@@ -64,6 +77,20 @@ fn check_views_were_read(schema: &Schema, review: &Review) -> Result<()> {
             view.name
         ))),
         None => Ok(()),
+    }
+}
+
+fn missing(schema: &Schema, exposure: &Exposure) -> Option<String> {
+    match exposure {
+        Exposure::Source(table) => {
+            schema.table(Some(&table.namespace), &table.name).is_none().then(|| table.to_string())
+        }
+        Exposure::Column { table, column, .. } => schema
+            .table(Some(&table.namespace), &table.name)?
+            .field(column)
+            .is_none()
+            .then(|| format!("{table}.{column}")),
+        _ => None,
     }
 }
 
@@ -91,7 +118,7 @@ impl Admin {
     ) -> Result<()> {
         let vault = self.tenant.vault().await?;
         let Some(fault) = recheck.fault(vault, &question) else { return Ok(()) };
-        if let Some(Ok(review)) = recheck.0.get(&(question.id.clone(), question.revision)) {
+        if let Some(Ok(review)) = recheck.findings.get(&(question.id.clone(), question.revision)) {
             question.sealed_review = vault.seal_review(&question.id, review);
         }
         if question.approved_revision.is_some() && question.suspension.is_some() != fault.is_some() {

@@ -41,7 +41,9 @@ impl Definition {
         let names: Vec<_> = self.columns.iter().map(|column| column.name.as_str()).collect();
         if let Some(stray) = self.masks.keys().find(|masked| !names.contains(&masked.as_str())) {
             let names = names.join(", ");
-            return Err(Problem::invalid(format!("The mask on `{stray}` names none of the output columns: {names}.")));
+            return Err(Problem::invalid(format!(
+                "The mask on `{stray}` names none of the output columns: {names}. Keep that column, or remove its mask."
+            )));
         }
         if names.iter().all(|name| self.masks.get(*name) == Some(&Mask::Hide)) {
             return Err(Problem::invalid("At least one column must be shown."));
