@@ -172,7 +172,7 @@ test("questions are written, adjusted and kept right as the schema moves", async
     await expect(button(page, "Approve")).toBeDisabled();
     await inspect(page, "review-risk");
     await page.getByLabel("I have read these risks").check();
-    await button(page, "Approve").click();
+    await page.keyboard.press("a");
     await expect(page.getByText("Approved 2", { exact: true })).toBeVisible();
   });
 
@@ -182,6 +182,7 @@ test("questions are written, adjusted and kept right as the schema moves", async
     await dialog(page).getByLabel("total", { exact: true }).uncheck();
     await dialog(page).getByLabel("Add a column").selectOption({ label: "name" });
     await inspect(page, "adjust");
+    await dialog(page).getByLabel("status", { exact: true }).press("j");
     await button(page, "Save as a new revision").click();
     await expect(page.getByText(/No longer: .*total/)).toBeVisible();
     await expect(page.getByText(/Now: .*name of customers/)).toBeVisible();
@@ -192,11 +193,24 @@ test("questions are written, adjusted and kept right as the schema moves", async
     await visit(page, "Schema");
     await expect(page.getByRole("row", { name: /^name/ })).toContainText("by_phone");
     await inspect(page, "schema");
-    await page.getByRole("switch", { name: "name is sensitive" }).click();
+    await page.getByRole("row", { name: /^name/ }).getByRole("button", { name: "Mark" }).click();
+    await dialog(page).getByRole("button", { name: "Mark" }).click();
     await expect(page.getByText("Suspended: by_phone")).toBeVisible();
     await visit(page, "Overview");
     await page.getByText("by_phone is suspended").getByRole("link").click();
     await expect(page.getByRole("main").getByRole("alert")).toContainText("has come to count as sensitive");
+  });
+
+  await test.step("a session that ends keeps what was being typed", async () => {
+    await page.goto(`${site.home}/connections/new`);
+    await page.getByLabel("Name").fill("Half typed");
+    await page.getByLabel("Connection string").fill("not a string yet");
+    await page.context().clearCookies();
+    await button(page, "Connect").click();
+    await dialog(page).getByLabel("Password").fill(PASSWORD);
+    await button(page, "Sign in").click();
+    await expect(dialog(page)).toHaveCount(0);
+    await expect(page.getByLabel("Name")).toHaveValue("Half typed");
   });
 
   await test.step("a screen that cannot load says so, and recovers", async () => {

@@ -1,4 +1,4 @@
-import { Group, TextInput } from "@mantine/core";
+import { Anchor, Group, TextInput } from "@mantine/core";
 import { useState } from "react";
 
 import { dataOf, http } from "../api/client";
@@ -31,16 +31,35 @@ export function SignIn({ failure }: { failure: string | null }) {
   );
 }
 
-export function SignUp() {
-  const { values, field } = useFields({ workspace_name: "", email: "", password: "" });
+export function SignInAgain({ email }: { email: string }) {
+  const { values, field } = useFields({ email, password: "" });
+  return (
+    <Gate title="Your session has ended" about="Sign in again to carry on where you were.">
+      <Form label="Sign in" wide save={() => dataOf(http.POST("/v1/session", { body: values }))}>
+        <Email value={email} readOnly />
+        <Password data-autofocus {...field("password")} />
+      </Form>
+      <SingleSignOn />
+      <Anchor href="/">Use another account</Anchor>
+    </Gate>
+  );
+}
+
+/** Someone who has an account gives its password, and gets a further workspace. */
+export function SignUp({ email = "" }: { email?: string }) {
+  const { values, field } = useFields({ workspace_name: "", email, password: "" });
+  const create = async () => {
+    const { workspaces } = await dataOf(http.POST("/v1/sign-up", { body: values }));
+    location.assign(`/w/${workspaces.at(-1)?.id}`);
+  };
   return (
     <Gate title="Create a workspace">
-      <Form label="Create the workspace" wide save={() => dataOf(http.POST("/v1/sign-up", { body: values }))}>
+      <Form label="Create the workspace" wide readsOnly save={create}>
         <TextInput label="Company or team" required withAsterisk={false} autoFocus {...field("workspace_name")} />
         <Email {...field("email")} />
-        <Password fresh {...field("password")} />
+        <Password fresh={!email} {...field("password")} />
       </Form>
-      <To href="/">Sign in instead</To>
+      <To href="/">{email ? "Back" : "Sign in instead"}</To>
     </Gate>
   );
 }

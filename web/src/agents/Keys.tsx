@@ -1,17 +1,14 @@
 import { Text, TextInput } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { KeyRound } from "lucide-react";
 import { useState } from "react";
 
 import { type Schemas, byId, dataOf, http } from "../api/client";
 import { everything } from "../api/lists";
 import { PLAYGROUND_KEY } from "../playground/conversation";
 import { useMay } from "../shell/session";
-import { Dialog, Form } from "../ui/controls";
+import { Form } from "../ui/controls";
 import { useFields } from "../ui/hooks";
-import { Panel } from "../ui/layout";
-import { Empty, Loaded } from "../ui/states";
-import { FreshKey, type Key, KeyList, isLive } from "./KeyList";
+import { type Key, KeyPanel, isLive } from "./KeyPanel";
 import { Snippets } from "./Snippets";
 
 export function Keys({ agent: { id } }: { agent: Schemas["AgentView"] }) {
@@ -23,46 +20,19 @@ export function Keys({ agent: { id } }: { agent: Schemas["AgentView"] }) {
     select: (keys) => keys.filter((key) => key.name !== PLAYGROUND_KEY || isLive(key)),
   });
   const revoke = (key: Key) =>
-    dataOf(http.DELETE("/v1/agents/{id}/keys/{key_id}", { params: { path: { id, key_id: key.id } } })).then(
-      () => key.id === fresh?.id && setFresh(undefined),
-    );
-  const make = manage && (
-    <Dialog opener="Make a key" button={{ variant: keys.data?.length ? "default" : "filled" }}>
-      {(close) => (
-        <NewKey
-          agent={id}
-          done={(key) => {
-            setFresh(key);
-            close();
-          }}
-        />
-      )}
-    </Dialog>
-  );
+    dataOf(http.DELETE("/v1/agents/{id}/keys/{key_id}", { params: { path: { id, key_id: key.id } } }));
+  const form = (done: (key: Key) => void) => <NewKey agent={id} done={done} />;
+  const consequence = "It stops working at once, and so do the conversations that it started.";
   return (
     <>
-      <Panel
+      <KeyPanel
         title="Keys"
         about="A key belongs in your own server's code, which says who is calling. Never give it to the model."
-        actions={make}
-      >
-        <FreshKey secret={fresh?.key} />
-        <Loaded query={keys}>
-          {(items) =>
-            items.length === 0 ? (
-              <Empty icon={KeyRound} title="No keys yet">
-                Make one, and the commands below are filled in with it.
-              </Empty>
-            ) : (
-              <KeyList
-                keys={items}
-                revoke={manage ? revoke : undefined}
-                consequence="It stops working at once, and so do the conversations that it started."
-              />
-            )
-          }
-        </Loaded>
-      </Panel>
+        keys={keys}
+        fresh={fresh}
+        setFresh={setFresh}
+        manage={manage ? { form, revoke, consequence } : undefined}
+      />
       <Snippets agent={id} secret={fresh?.key} />
     </>
   );

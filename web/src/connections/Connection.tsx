@@ -1,5 +1,4 @@
 import { Group, NativeSelect, Stack, TextInput, Textarea } from "@mantine/core";
-import { Database } from "lucide-react";
 import { useLocation, useParams } from "wouter";
 
 import { byId, dataOf, http } from "../api/client";
@@ -10,7 +9,8 @@ import { Act, ButtonTo, CodeBlock, Confirm, Dialog, Form, announce } from "../ui
 import { count, when } from "../ui/format";
 import { useAddress, useFields } from "../ui/hooks";
 import { Facts, Panel, Part, Screen } from "../ui/layout";
-import { Empty, Loaded, Note } from "../ui/states";
+import { Loaded, Note } from "../ui/states";
+import { NoSuchConnection } from "./Connections";
 import { Progress } from "./Progress";
 import { Rotate } from "./Rotate";
 import { type Connection as View, SafetyChips, StatusChip, placeOf } from "./chips";
@@ -26,9 +26,7 @@ export default function Connection() {
         return (
           <Screen title="Connection">
             <Panel>
-              <Empty icon={Database} title="There is no such connection">
-                It may have been deleted.
-              </Empty>
+              <NoSuchConnection />
             </Panel>
           </Screen>
         );

@@ -20,6 +20,18 @@ export function NoConnections() {
   );
 }
 
+export function NoSuchConnection() {
+  return (
+    <Empty
+      icon={Database}
+      title="There is no such connection"
+      action={<ButtonTo href="/connections">See all connections</ButtonTo>}
+    >
+      It may have been deleted.
+    </Empty>
+  );
+}
+
 export default function Connections() {
   const connections = useConnections();
   const mayAdd = useMay().manage && Boolean(connections.data?.length);

@@ -5,7 +5,7 @@ import { useSearchParams } from "wouter";
 import { useConnections } from "../api/lists";
 import { Panel, Screen } from "../ui/layout";
 import { Loaded } from "../ui/states";
-import { NoConnections } from "./Connections";
+import { NoConnections, NoSuchConnection } from "./Connections";
 import type { Connection } from "./chips";
 
 interface Props {
@@ -20,17 +20,15 @@ export function ForConnection({ title, about, actions, children }: Props) {
   const [params, setParams] = useSearchParams();
   const connections = useConnections();
   const all = connections.data ?? [];
-  const chosen = all.find(({ id }) => id === params.get("connection")) ?? all[0];
+  const chosen = params.has("connection") ? all.find(({ id }) => id === params.get("connection")) : all[0];
   const controls = chosen && (
     <>
-      {all.length > 1 && (
-        <NativeSelect
-          aria-label="Connection"
-          value={chosen.id}
-          data={all.map(({ id, name }) => ({ value: id, label: name }))}
-          onChange={({ target }) => setParams({ connection: target.value })}
-        />
-      )}
+      <NativeSelect
+        aria-label="Connection"
+        value={chosen.id}
+        data={all.map(({ id, name }) => ({ value: id, label: name }))}
+        onChange={({ target }) => setParams({ connection: target.value })}
+      />
       {actions?.(chosen)}
     </>
   );
@@ -40,7 +38,7 @@ export function ForConnection({ title, about, actions, children }: Props) {
         <div key={chosen.id}>{children(chosen)}</div>
       ) : (
         <Panel>
-          <Loaded query={connections}>{() => <NoConnections />}</Loaded>
+          <Loaded query={connections}>{() => (all.length > 0 ? <NoSuchConnection /> : <NoConnections />)}</Loaded>
         </Panel>
       )}
     </Screen>

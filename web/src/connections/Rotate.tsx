@@ -1,7 +1,7 @@
 import { Radio, Stack, TextInput, Textarea } from "@mantine/core";
 import { useState } from "react";
 
-import { byId, codeOf, dataOf, http } from "../api/client";
+import { byId, codeOf, dataOf, http, messageOf } from "../api/client";
 import { Form, announce } from "../ui/controls";
 import { useFields } from "../ui/hooks";
 import { CERTIFICATE, STRING } from "./fields";
@@ -18,7 +18,7 @@ export function Rotate({ id, done }: { id: string; done: () => void }) {
     await dataOf(http.PATCH("/v1/connections/{id}", { ...byId(id), body })).catch((error: unknown) => {
       if (codeOf(error) !== "confirmation_required") throw error;
       setApprovals("");
-      throw { detail: "This string names another server, database or login. Choose what becomes of the approvals." };
+      throw { detail: `${messageOf(error).split("Send it again")[0]} Choose what becomes of the approvals.` };
     });
     announce("The new connection string is in use.");
     done();

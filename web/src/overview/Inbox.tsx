@@ -1,5 +1,6 @@
-import { Group, NativeSelect, TextInput } from "@mantine/core";
+import { Button, Group, NativeSelect, TextInput } from "@mantine/core";
 import { Inbox as InboxIcon } from "lucide-react";
+import { useState } from "react";
 import { useLocation } from "wouter";
 
 import { type Schemas, api, byId, dataOf, http } from "../api/client";
@@ -9,13 +10,16 @@ import { firstDraft } from "../review/DraftMore";
 import { useMay } from "../shell/session";
 import { Act, Dialog, Form, announce } from "../ui/controls";
 import { useFields } from "../ui/hooks";
-import { Panel, Rows } from "../ui/layout";
+import { Panel, Part, Rows } from "../ui/layout";
 import { Empty, Loaded } from "../ui/states";
 
 type Wording = Schemas["WordingGroup"];
 
+const MOST_SHOWN = 500;
+
 export function Inbox() {
   const { manage } = useMay();
+  const [limit, setLimit] = useState(8);
   const actions = (wording: Wording) => (
     <Group gap={6} wrap="nowrap">
       <Dialog opener="Answer" title="Teach Askgate these words" button={{ size: "compact-sm" }}>
@@ -28,22 +32,38 @@ export function Inbox() {
   );
   return (
     <Panel title="Unanswered">
-      <Loaded query={api.useQuery("get", "/v1/unmatched", { params: { query: { limit: 8 } } })}>
-        {({ items }) =>
+      <Loaded
+        query={api.useQuery(
+          "get",
+          "/v1/unmatched",
+          { params: { query: { limit } } },
+          { placeholderData: (earlier) => earlier },
+        )}
+      >
+        {({ items, next_cursor }) =>
           items.length === 0 ? (
             <Empty icon={InboxIcon} title="Nothing unanswered">
               When no question fits a caller&apos;s words, they appear here.
             </Empty>
           ) : (
-            <Rows
-              label="Unanswered"
-              items={items}
-              columns={{
-                "Callers said": ({ text }) => <Scrubbed text={text} />,
-                Times: ({ count }) => count,
-                ...(manage && { Actions: actions }),
-              }}
-            />
+            <>
+              <Rows
+                label="Unanswered"
+                items={items}
+                columns={{
+                  "Callers said": ({ text }) => <Scrubbed text={text} />,
+                  Times: ({ count }) => count,
+                  ...(manage && { Actions: actions }),
+                }}
+              />
+              {next_cursor && limit < MOST_SHOWN && (
+                <Part>
+                  <Button variant="default" onClick={() => setLimit(Math.min(limit * 4, MOST_SHOWN))}>
+                    Show more
+                  </Button>
+                </Part>
+              )}
+            </>
           )
         }
       </Loaded>

@@ -1,5 +1,4 @@
 import { Button, Checkbox, Group, Stack, Text } from "@mantine/core";
-import { useHotkeys } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 
@@ -13,7 +12,8 @@ import { Chip, Failure, Note, Sentence } from "../ui/states";
 import { Adjust } from "./Adjust";
 import { Preview } from "./Preview";
 import { Reword } from "./Reword";
-import { type Question, Risks, StatusChip, approve, awaitsApproval, dismiss } from "./question";
+import { type Question, Risks, StatusChip, approve, awaitsApproval, dismiss, isAsDrafted } from "./question";
+import { useShortcuts } from "./shortcuts";
 
 const MASKS: Record<Schemas["Mask"], string> = { hide: "hidden", last_four: "last four only" };
 
@@ -130,13 +130,11 @@ function Decision({ question, onDecided }: { question: Question; onDecided: () =
     },
   });
   const mayApprove = waiting && (accepted || !risky) && !decision.isPending;
-  const mayDismiss = question.status === "draft" && !decision.isPending;
-  const unlessInDialog = (act: () => void) => (event: KeyboardEvent) =>
-    !event.repeat && !document.querySelector("[role=dialog]") && act();
-  useHotkeys([
-    ["a", unlessInDialog(() => mayApprove && decision.mutate("Approved"))],
-    ["d", unlessInDialog(() => mayDismiss && decision.mutate("Dismissed"))],
-  ]);
+  const mayDismiss = isAsDrafted(question) && !decision.isPending;
+  useShortcuts({
+    a: () => mayApprove && decision.mutate("Approved"),
+    d: () => mayDismiss && decision.mutate("Dismissed"),
+  });
   return (
     <>
       {waiting && risky && (
@@ -153,11 +151,12 @@ function Decision({ question, onDecided }: { question: Question; onDecided: () =
             Approve
           </Button>
         )}
-        {question.status === "draft" ? (
+        {isAsDrafted(question) && (
           <Button variant="default" disabled={!mayDismiss} onClick={() => decision.mutate("Dismissed")}>
             Dismiss
           </Button>
-        ) : (
+        )}
+        {question.status !== "draft" && (
           <Act
             act={() =>
               dataOf(http.POST("/v1/questions/{id}/unapprove", path)).then(() =>
@@ -179,13 +178,13 @@ function Decision({ question, onDecided }: { question: Question; onDecided: () =
         <ButtonTo variant="default" href={`/review/write?connection=${question.connection_id}&question=${question.id}`}>
           Replace SQL
         </ButtonTo>
-        {question.status !== "draft" && (
+        {!isAsDrafted(question) && (
           <Confirm
             action="Delete"
             title="Delete this question?"
             act={() => dataOf(http.DELETE("/v1/questions/{id}", path)).then(onDecided)}
           >
-            Agents stop asking it at once. Its audit records stay.
+            This cannot be undone. Agents stop asking it at once, and its audit records stay.
           </Confirm>
         )}
       </Group>

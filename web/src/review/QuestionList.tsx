@@ -1,14 +1,15 @@
 import { Checkbox, Group, Kbd, SegmentedControl, Stack, TextInput } from "@mantine/core";
-import { useHotkeys } from "@mantine/hooks";
 import { Search } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { Link } from "wouter";
 
+import { messageOf } from "../api/client";
 import { useMay } from "../shell/session";
-import { Act, announce } from "../ui/controls";
+import { Act, announce, announceFailure } from "../ui/controls";
 import { count } from "../ui/format";
 import { useAddress } from "../ui/hooks";
-import { type Question, RiskChip, StatusChip, approve, dismiss } from "./question";
+import { type Question, RiskChip, StatusChip, approve, dismiss, isAsDrafted } from "./question";
+import { useShortcuts } from "./shortcuts";
 
 interface Props {
   groups: Map<string, Question[]>;
@@ -25,7 +26,7 @@ export function QuestionList({ groups, current, show, counts }: Props) {
   const picked = shown.filter(({ id }) => ticked.includes(id));
   const toggle = (id: string): void =>
     setTicked(ticked.includes(id) ? ticked.filter((other) => other !== id) : [...ticked, id]);
-  useHotkeys([["x", () => current && toggle(current.id)]]);
+  useShortcuts({ x: () => current && toggle(current.id) });
 
   const list = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -108,12 +109,18 @@ export function QuestionList({ groups, current, show, counts }: Props) {
 
 function Bulk({ picked }: { picked: Question[] }) {
   const safe = picked.filter(({ risks }) => risks.length === 0);
-  const drafts = picked.filter(({ status }) => status === "draft");
+  const drafts = picked.filter(isAsDrafted);
   const approveAll = async () => {
-    for (const question of safe) await approve(question);
+    const refused: string[] = [];
+    for (const question of safe)
+      await approve(question).catch((error: unknown) => refused.push(`${question.name}: ${messageOf(error)}`));
+    if (refused.length > 0)
+      announceFailure({
+        detail: `${count(refused.length, "question")} could not be approved. ${refused.slice(0, 3).join(" ")}`,
+      });
     const risky = picked.length - safe.length;
     announce(
-      `Approved ${count(safe.length, "question")}.${risky ? ` ${count(risky, "question")} with risks must be approved one at a time.` : ""}`,
+      `Approved ${count(safe.length - refused.length, "question")}.${risky ? ` ${count(risky, "question")} with risks must be approved one at a time.` : ""}`,
     );
   };
   const dismissAll = async () => {

@@ -1,4 +1,3 @@
-import { useHotkeys } from "@mantine/hooks";
 import { ListChecks } from "lucide-react";
 
 import { useQuestions } from "../api/lists";
@@ -14,6 +13,7 @@ import { Detail } from "./Detail";
 import { DraftMore } from "./DraftMore";
 import { QuestionList } from "./QuestionList";
 import { type Question, awaitsApproval } from "./question";
+import { useShortcuts } from "./shortcuts";
 
 export default function Review() {
   const { manage } = useMay();
@@ -71,9 +71,9 @@ function arrange(questions: Question[]): Map<string, Question[]> {
 function Desk({ questions }: { questions: Question[] }) {
   const address = useAddress();
   const named = questions.find(({ id }) => id === address.get("question"));
-  const show =
-    address.get("show") ??
-    (named && !awaitsApproval(named) ? "approved" : questions.some(awaitsApproval) ? "waiting" : "approved");
+  const chosen = address.get("show") ?? (questions.some(awaitsApproval) ? "waiting" : "approved");
+  // The open question is always in the list beside it, also after an edit has moved it.
+  const show = named ? (awaitsApproval(named) ? "waiting" : "approved") : chosen;
   const words = (address.get("find") ?? "").toLowerCase();
   const found = questions.filter(({ name, title }) => `${name} ${title}`.toLowerCase().includes(words));
   const waiting = found.filter(awaitsApproval);
@@ -84,10 +84,7 @@ function Desk({ questions }: { questions: Question[] }) {
   const beside = (step: number): Question | undefined =>
     order[order.findIndex((question) => question === current) + step];
   const step = (by: number): void => address.set({ show, question: (beside(by) ?? current)?.id });
-  useHotkeys([
-    ["j", () => step(1)],
-    ["k", () => step(-1)],
-  ]);
+  useShortcuts({ j: () => step(1), k: () => step(-1) }, { repeat: true });
 
   return (
     <div className="split" data-open={Boolean(named)}>

@@ -9,6 +9,10 @@ export type Question = Schemas["QuestionView"];
 export const awaitsApproval = ({ status, revision, approved_revision }: Question): boolean =>
   status !== "approved" || revision !== approved_revision;
 
+/** Askgate can draft it again, so dismissing it loses nobody's work. */
+export const isAsDrafted = ({ status, origin, revision }: Question): boolean =>
+  status === "draft" && origin === "drafted" && revision === 1;
+
 export const approve = ({ id, revision }: Question, accept_risks = false) =>
   dataOf(http.POST("/v1/questions/{id}/approve", { ...byId(id), body: { revision, accept_risks } }));
 

@@ -25,6 +25,8 @@ export function TableDetail({ connection, table, exposure }: Props) {
     items.filter((item) => fullName(item.table) === name);
   const marked = connection.hints.sensitive_columns.map(({ table, column }) => `${fullName(table)}.${column}`);
   const isCaller = connection.caller && fullName(connection.caller.table) === name;
+  const shownBy = (field: Schemas["Field"]): string[] =>
+    here(exposure?.exposed).find(({ column }) => column === field.name)?.questions ?? [];
   const identifiers = connection.caller?.identifiers ?? [];
 
   const about = (
@@ -88,7 +90,7 @@ export function TableDetail({ connection, table, exposure }: Props) {
             </Group>
           ),
           "Shown by": (field) => {
-            const questions = here(exposure?.exposed).find(({ column }) => column === field.name)?.questions ?? [];
+            const questions = shownBy(field);
             return (
               <span className="quiet" title={questions.join(", ")}>
                 {questions.length > 2 ? count(questions.length, "question") : questions.join(", ")}
@@ -105,6 +107,19 @@ export function TableDetail({ connection, table, exposure }: Props) {
             )
               return <Chip tone="warn">Always</Chip>;
             const sensitive_columns = isMarked ? marked.filter((other) => other !== column) : [...marked, column];
+            if (!isMarked && manage && shownBy(field).length > 0) {
+              return (
+                <Confirm
+                  small
+                  action="Mark"
+                  title={`Mark ${field.name} as sensitive?`}
+                  act={() => edit({ sensitive_columns })}
+                >
+                  Approved questions that show it unmasked are suspended until they are approved again:{" "}
+                  {shownBy(field).join(", ")}.
+                </Confirm>
+              );
+            }
             return (
               <Switch
                 size="xs"

@@ -1,15 +1,12 @@
 import { Radio, Stack, TextInput } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { KeyRound } from "lucide-react";
 import { useState } from "react";
 
-import { FreshKey, type Key, KeyList } from "../agents/KeyList";
+import { type Key, KeyPanel } from "../agents/KeyPanel";
 import { type Schemas, byId, dataOf, http } from "../api/client";
 import { everything } from "../api/lists";
-import { Dialog, Form } from "../ui/controls";
+import { Form } from "../ui/controls";
 import { useFields } from "../ui/hooks";
-import { Panel } from "../ui/layout";
-import { Empty, Loaded } from "../ui/states";
 
 export function ApiKeys() {
   const [fresh, setFresh] = useState<Key>();
@@ -17,41 +14,20 @@ export function ApiKeys() {
     queryKey: ["api-keys"],
     queryFn: () => everything((query) => http.GET("/v1/api-keys", { params: { query } })),
   });
-  const make = (
-    <Dialog opener="Make a key" button={{ variant: "filled" }}>
-      {(close) => (
-        <NewKey
-          done={(key) => {
-            setFresh(key);
-            close();
-          }}
-        />
-      )}
-    </Dialog>
-  );
+  const manage = {
+    form: (done: (key: Key) => void) => <NewKey done={done} />,
+    revoke: ({ id }: Key) => dataOf(http.DELETE("/v1/api-keys/{id}", byId(id))),
+    consequence: "Whatever uses it stops working at once.",
+  };
   return (
-    <Panel
+    <KeyPanel
       title="API keys"
       about="For scripts that manage this workspace. Agents have keys of their own."
-      actions={make}
-    >
-      <FreshKey secret={fresh?.key} />
-      <Loaded query={keys}>
-        {(items) =>
-          items.length === 0 ? (
-            <Empty icon={KeyRound} title="No API keys">
-              Everything in the console can be done through the API too.
-            </Empty>
-          ) : (
-            <KeyList
-              keys={items}
-              revoke={({ id }) => dataOf(http.DELETE("/v1/api-keys/{id}", byId(id)))}
-              consequence="Whatever uses it stops working at once."
-            />
-          )
-        }
-      </Loaded>
-    </Panel>
+      keys={keys}
+      fresh={fresh}
+      setFresh={setFresh}
+      manage={manage}
+    />
   );
 }
 

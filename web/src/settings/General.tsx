@@ -25,6 +25,9 @@ function Fields({ workspace }: { workspace: Schemas["WorkspaceView"] }) {
   });
   const [twoPeople, setTwoPeople] = useState(workspace.require_second_approver);
   const days = (typed: string): number | null => (typed ? Number(typed) : null);
+  const sooner = (typed: string, present?: number | null): boolean => (days(typed) ?? Infinity) < (present ?? Infinity);
+  const deletes =
+    sooner(values.conversations, workspace.conversation_days) || sooner(values.audit, workspace.audit_days);
   const save = async () => {
     const body = {
       name: values.name,
@@ -38,7 +41,7 @@ function Fields({ workspace }: { workspace: Schemas["WorkspaceView"] }) {
   return (
     <Part>
       {!own && <Note>Only an owner can change these.</Note>}
-      <Form label="Save" save={save} locked={!own}>
+      <Form label={deletes ? "Save, and delete what is older" : "Save"} danger={deletes} save={save} locked={!own}>
         <TextInput label="Workspace name" maw={400} {...field("name")} />
         <Checkbox
           label="A question's approver must not be its author"
@@ -64,6 +67,9 @@ function Fields({ workspace }: { workspace: Schemas["WorkspaceView"] }) {
           placeholder="For ever"
           {...field("audit")}
         />
+        {deletes && (
+          <Note tone="warn">Older records are deleted within a minute of saving, and cannot be brought back.</Note>
+        )}
       </Form>
     </Part>
   );

@@ -1,11 +1,11 @@
-import { Group, NativeSelect, Radio, Stack, TextInput } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { Group, Radio, Stack, TextInput } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { type Schemas, byId, dataOf, http } from "../api/client";
 import { everything } from "../api/lists";
 import { useMay } from "../shell/session";
-import { Act, CodeBlock, Confirm, Dialog, Form, announceFailure } from "../ui/controls";
+import { Act, CodeBlock, Confirm, Dialog, Form } from "../ui/controls";
 import { inWords, when } from "../ui/format";
 import { useFields } from "../ui/hooks";
 import { Panel, Part, Rows } from "../ui/layout";
@@ -28,26 +28,11 @@ export function Members() {
     queryKey: ["members"],
     queryFn: () => everything((query) => http.GET("/v1/members", { params: { query } })),
   });
-  const assign = useMutation({
-    mutationFn: ({ id, role }: { id: string; role: Role }) =>
-      dataOf(http.PATCH("/v1/members/{id}", { ...byId(id), body: { role } })),
-    onError: announceFailure,
-  });
-  const roleOf = ({ id, email, role }: Member) =>
-    own ? (
-      <NativeSelect
-        size="xs"
-        w={110}
-        aria-label={`Role of ${email}`}
-        value={role}
-        data={Object.keys(ROLES).map((value) => ({ value, label: inWords(value) }))}
-        onChange={({ target }) => assign.mutate({ id, role: target.value as Role })}
-      />
-    ) : (
-      inWords(role)
-    );
-  const actions = ({ id, email }: Member) => (
-    <Group gap={6} wrap="nowrap">
+  const actions = ({ id, email, role }: Member) => (
+    <Group gap={6}>
+      <Dialog opener="Change role" title={email} button={{ size: "compact-sm" }}>
+        {(close) => <Assign id={id} present={role} done={close} />}
+      </Dialog>
       <Act size="compact-sm" act={() => dataOf(http.POST("/v1/members/{id}/reset", byId(id))).then(setIssued)}>
         Reset password
       </Act>
@@ -92,7 +77,7 @@ export function Members() {
               items={items}
               columns={{
                 Email: ({ email }) => email,
-                Role: roleOf,
+                Role: ({ role }) => inWords(role),
                 Joined: ({ joined_at }) => when(joined_at),
                 ...(own && { Actions: actions }),
               }}
@@ -141,13 +126,31 @@ function Invite({ done }: { done: (link: Issued) => void }) {
   return (
     <Form label="Invite" save={() => dataOf(http.POST("/v1/invitations", { body: { ...values, role } })).then(done)}>
       <TextInput label="Email" type="email" required withAsterisk={false} data-autofocus {...field("email")} />
-      <Radio.Group label="Role" value={role} onChange={(role) => setRole(role as Role)}>
-        <Stack gap={10} mt={6}>
-          {Object.entries(ROLES).map(([value, about]) => (
-            <Radio key={value} value={value} label={inWords(value)} description={about} />
-          ))}
-        </Stack>
-      </Radio.Group>
+      <RoleChoice role={role} onChange={setRole} />
     </Form>
+  );
+}
+
+function Assign({ id, present, done }: { id: string; present: Role; done: () => void }) {
+  const [role, setRole] = useState(present);
+  return (
+    <Form label="Save" save={() => dataOf(http.PATCH("/v1/members/{id}", { ...byId(id), body: { role } })).then(done)}>
+      <RoleChoice role={role} onChange={setRole} />
+      {present === "owner" && role !== "owner" && (
+        <Note tone="warn">The API keys and invitations that they made stop working.</Note>
+      )}
+    </Form>
+  );
+}
+
+function RoleChoice({ role, onChange }: { role: Role; onChange: (role: Role) => void }) {
+  return (
+    <Radio.Group label="Role" value={role} onChange={(role) => onChange(role as Role)}>
+      <Stack gap={10} mt={6}>
+        {Object.entries(ROLES).map(([value, about]) => (
+          <Radio key={value} value={value} label={inWords(value)} description={about} />
+        ))}
+      </Stack>
+    </Radio.Group>
   );
 }

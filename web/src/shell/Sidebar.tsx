@@ -24,7 +24,7 @@ import {
 } from "lucide-react";
 import { Link, useLocation } from "wouter";
 
-import { type Schemas, dataOf, http } from "../api/client";
+import { type Schemas, api, dataOf, http } from "../api/client";
 import { announceFailure } from "../ui/controls";
 import { inWords } from "../ui/format";
 
@@ -65,6 +65,7 @@ export function Sidebar({
 }) {
   const [path] = useLocation();
   const { toggleColorScheme } = useMantineColorScheme();
+  const mayAdd = api.useQuery("get", "/v1/sign-in-options").data?.sign_up;
   const dark = useComputedColorScheme() === "dark";
   return (
     <Stack h="100%" gap="md">
@@ -72,9 +73,12 @@ export function Sidebar({
         <Brand />
         <NativeSelect
           aria-label="Workspace"
-          value={workspace.id}
-          data={me.workspaces.map(({ id, name }) => ({ value: id, label: name }))}
-          onChange={({ target }) => location.assign(`/w/${target.value}`)}
+          value={`/w/${workspace.id}`}
+          data={[
+            ...me.workspaces.map(({ id, name }) => ({ value: `/w/${id}`, label: name })),
+            ...(mayAdd ? [{ value: "/sign-up", label: "New workspace…" }] : []),
+          ]}
+          onChange={({ target }) => location.assign(target.value)}
         />
       </Stack>
       <Stack component="nav" aria-label="Main" gap={2} flex={1}>
