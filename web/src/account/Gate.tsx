@@ -38,12 +38,12 @@ export function SingleSignOn() {
 }
 
 export function Email(props: TextInputProps) {
-  return <TextInput label="Email" type="email" autoComplete="username" required withAsterisk={false} {...props} />;
+  return <TextInput label="Email" type="email" autoComplete="username" required {...props} />;
 }
 
 export function Password({ fresh, ...props }: TextInputProps & { fresh?: boolean }) {
   const kind = fresh
     ? { autoComplete: "new-password", description: "At least 10 characters.", minLength: 10 }
     : { autoComplete: "current-password" };
-  return <TextInput label="Password" type="password" required withAsterisk={false} {...kind} {...props} />;
+  return <TextInput label="Password" type="password" required {...kind} {...props} />;
 }

@@ -12,13 +12,15 @@ const SSO_FAILURES: Record<string, string> = {
   forbidden: "That account has no access here. Ask an owner to invite its email address.",
 };
 
+const signIn = (body: { email: string; password: string }) => dataOf(http.POST("/v1/session", { body }));
+
 export function SignIn({ failure }: { failure: string | null }) {
   const { values, field } = useFields({ email: "", password: "" });
   const options = useSignInOptions();
   return (
     <Gate title="Sign in">
       {failure && <Note tone="bad">{SSO_FAILURES[failure] ?? "Single sign-on did not finish. Try again."}</Note>}
-      <Form label="Sign in" wide save={() => dataOf(http.POST("/v1/session", { body: values }))}>
+      <Form label="Sign in" wide save={() => signIn(values)}>
         <Email autoFocus {...field("email")} />
         <Password {...field("password")} />
       </Form>
@@ -35,7 +37,7 @@ export function SignInAgain({ email }: { email: string }) {
   const { values, field } = useFields({ email, password: "" });
   return (
     <Gate title="Your session has ended" about="Sign in again to carry on where you were.">
-      <Form label="Sign in" wide save={() => dataOf(http.POST("/v1/session", { body: values }))}>
+      <Form label="Sign in" wide save={() => signIn(values)}>
         <Email value={email} readOnly />
         <Password data-autofocus {...field("password")} />
       </Form>
@@ -55,7 +57,7 @@ export function SignUp({ email = "" }: { email?: string }) {
   return (
     <Gate title="Create a workspace">
       <Form label="Create the workspace" wide readsOnly save={create}>
-        <TextInput label="Company or team" required withAsterisk={false} autoFocus {...field("workspace_name")} />
+        <TextInput label="Company or team" required autoFocus {...field("workspace_name")} />
         <Email {...field("email")} />
         <Password fresh={!email} {...field("password")} />
       </Form>

@@ -111,14 +111,7 @@ function NewAgent() {
     go(`/agents/${(await dataOf(http.POST("/v1/agents", { body: { ...values, connection_ids: chosen } }))).id}`);
   return (
     <Form label="Add the agent" save={save}>
-      <TextInput
-        label="Name"
-        placeholder="Support line"
-        required
-        withAsterisk={false}
-        data-autofocus
-        {...field("name")}
-      />
+      <TextInput label="Name" placeholder="Support line" required data-autofocus {...field("name")} />
       <ConnectionChoice chosen={chosen} onChange={setChosen} />
     </Form>
   );

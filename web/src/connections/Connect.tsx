@@ -58,14 +58,7 @@ export default function Connect() {
         <Panel>
           <Part>
             <Form label="Connect" save={connect}>
-              <TextInput
-                label="Name"
-                placeholder="Shop"
-                required
-                withAsterisk={false}
-                autoFocus
-                {...about.field("name")}
-              />
+              <TextInput label="Name" placeholder="Shop" required autoFocus {...about.field("name")} />
               <SegmentedControl
                 aria-label="How to connect"
                 value={way}
@@ -80,10 +73,10 @@ export default function Connect() {
               ) : (
                 <>
                   <div className="fields">
-                    <TextInput label="Host" required withAsterisk={false} {...parts.field("host")} />
+                    <TextInput label="Host" required {...parts.field("host")} />
                     <TextInput label="Port" inputMode="numeric" {...parts.field("port")} />
-                    <TextInput label="Database" required withAsterisk={false} {...parts.field("database")} />
-                    <TextInput label="User" required withAsterisk={false} autoComplete="off" {...parts.field("user")} />
+                    <TextInput label="Database" required {...parts.field("database")} />
+                    <TextInput label="User" required autoComplete="off" {...parts.field("user")} />
                     <TextInput
                       label="Password"
                       type="password"

@@ -5,7 +5,6 @@ export const STRING = {
   type: "password",
   autoComplete: "new-password",
   required: true,
-  withAsterisk: false,
 };
 
 export const DESCRIPTION = {

@@ -103,14 +103,7 @@ function Teach({ wording, done }: { wording: Wording; done: () => void }) {
   return (
     <Form label="Save" save={save}>
       <TextInput label="The words" {...field("text")} />
-      <NativeSelect
-        label="What should answer them?"
-        required
-        withAsterisk={false}
-        data-autofocus
-        data={choices}
-        {...field("target")}
-      />
+      <NativeSelect label="What should answer them?" required data-autofocus data={choices} {...field("target")} />
     </Form>
   );
 }

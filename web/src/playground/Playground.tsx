@@ -86,7 +86,6 @@ function Trial({ agent }: { agent: string }) {
               label="What they say"
               placeholder="Where is my order?"
               required
-              withAsterisk={false}
               value={text}
               onChange={({ target }) => setText(target.value)}
             />

@@ -43,7 +43,6 @@ export function DraftMore({ connection, done }: { connection: Connection; done: 
         placeholder="When does my subscription renew?"
         data-autofocus
         required={!values.table && !useModel}
-        withAsterisk={false}
         disabled={Boolean(values.table)}
         {...field("sentence")}
       />

@@ -84,14 +84,8 @@ function Author({ connection, replaced }: { connection: Connection; replaced?: Q
     <Part>
       <Form label="Check and save" save={save}>
         <div className="columns">
-          <TextInput label="Title" placeholder="Where is my order?" required withAsterisk={false} {...field("title")} />
-          <TextInput
-            label="Tool name"
-            placeholder="where_is_my_order"
-            required
-            withAsterisk={false}
-            {...field("name")}
-          />
+          <TextInput label="Title" placeholder="Where is my order?" required {...field("title")} />
+          <TextInput label="Tool name" placeholder="where_is_my_order" required {...field("name")} />
         </div>
         <Loaded query={schema}>
           {(schema) => <SqlEditor engine={connection.engine} schema={schema} onChange={setQuery} />}

@@ -36,14 +36,7 @@ function NewKey({ done }: { done: (key: Key) => void }) {
   const [kind, setKind] = useState<Schemas["KeyKind"]>("pipeline");
   return (
     <Form label="Make the key" save={() => dataOf(http.POST("/v1/api-keys", { body: { ...values, kind } })).then(done)}>
-      <TextInput
-        label="Name"
-        placeholder="Deploy pipeline"
-        required
-        withAsterisk={false}
-        data-autofocus
-        {...field("name")}
-      />
+      <TextInput label="Name" placeholder="Deploy pipeline" required data-autofocus {...field("name")} />
       <Radio.Group label="What it may do" value={kind} onChange={(kind) => setKind(kind as Schemas["KeyKind"])}>
         <Stack gap={10} mt={6}>
           <Radio

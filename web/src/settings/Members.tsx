@@ -125,7 +125,7 @@ function Invite({ done }: { done: (link: Issued) => void }) {
   const [role, setRole] = useState<Role>("admin");
   return (
     <Form label="Invite" save={() => dataOf(http.POST("/v1/invitations", { body: { ...values, role } })).then(done)}>
-      <TextInput label="Email" type="email" required withAsterisk={false} data-autofocus {...field("email")} />
+      <TextInput label="Email" type="email" required data-autofocus {...field("email")} />
       <RoleChoice role={role} onChange={setRole} />
     </Form>
   );

@@ -47,6 +47,7 @@ export const theme = createTheme({
     ],
   },
   components: {
+    InputWrapper: { defaultProps: { withAsterisk: false } },
     Modal: { defaultProps: { centered: true, closeButtonProps: { "aria-label": "Close" } } },
     Table: { defaultProps: { verticalSpacing: "xs", horizontalSpacing: "md" } },
   },
