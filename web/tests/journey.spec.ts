@@ -208,6 +208,7 @@ test("questions are written, adjusted and kept right as the schema moves", async
     await page.context().clearCookies();
     await button(page, "Connect").click();
     await dialog(page).getByLabel("Password").fill(PASSWORD);
+    await inspect(page, "session-ended");
     await button(page, "Sign in").click();
     await expect(dialog(page)).toHaveCount(0);
     await expect(page.getByLabel("Name")).toHaveValue("Half typed");

@@ -78,6 +78,7 @@ test("each role gets its own limits, and a removed member loses access at once",
     expect(await statusOf(page, "GET", "/v1/connections")).toBe(404);
     await page.reload();
     await expect(page.getByText("No workspace yet")).toBeVisible();
+    await inspect(page, "no-workspace");
   });
 
   await test.step("an address asked for before sign-in is there after it", async () => {

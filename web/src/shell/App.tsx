@@ -20,9 +20,11 @@ export function App() {
         <>
           <Screens me={me ?? known ?? null} />
           {!me && known && (
-            <Modal opened fullScreen withCloseButton={false} onClose={() => undefined} zIndex={500} padding={0}>
-              <SignInAgain email={known.email} />
-            </Modal>
+            <Modal.Root opened fullScreen onClose={() => undefined} zIndex={500}>
+              <Modal.Content aria-label="Sign in again">
+                <SignInAgain email={known.email} />
+              </Modal.Content>
+            </Modal.Root>
           )}
         </>
       )}

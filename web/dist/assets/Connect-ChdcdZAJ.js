@@ -1,4 +1,4 @@
-import{C,Ct as f,E,Et as w,Gt as m,Mt as y,Ot as o,R as s,Tt as c,V as l,X as u,_t as d,b,gt as p,i,in as h,sn as g,ut as _,wt as v,x}from"./index-iZrVkilN.js";import{t}from"./Textarea-DCkF8sUy.js";import{a,i as S,n,r,t as T}from"./fields-BFY8WboJ.js";var e=g(h(),1),D=m(),O=C=>`CREATE ROLE askgate LOGIN PASSWORD 'choose-a-password';
+import{C,Ct as f,E,Et as w,Gt as m,Mt as y,Ot as o,R as s,Tt as c,V as l,X as u,_t as d,b,gt as p,i,in as h,sn as g,ut as _,wt as v,x}from"./index-BCqGLZy4.js";import{t}from"./Textarea-C62QysE_.js";import{a,i as S,n,r,t as T}from"./fields-D7oSfV5a.js";var e=g(h(),1),D=m(),O=C=>`CREATE ROLE askgate LOGIN PASSWORD 'choose-a-password';
 ALTER ROLE askgate SET default_transaction_read_only = on;
 GRANT CONNECT ON DATABASE ${C?(C=>`"${C.replaceAll(`"`,`""`)}"`)(C):`your_database`} TO askgate;
 GRANT USAGE ON SCHEMA public TO askgate;
